@@ -1,0 +1,47 @@
+project('crosstrace', 'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=false'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DCROSSTRACE_VERSION="@0@"'.format(meson.project_version()),
+  '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wundef',
+  language: 'c',
+)
+
+optional_libraries = {
+  'ELFUTILS': dependency('libdw', required: get_option('elfutils')),
+  'DEBUGINFOD': dependency('libdebuginfod', required: get_option('debuginfod'))
+    .partial_dependency(compile_args: true),
+  'DEMANGLE': cc.find_library('iberty', required: get_option('demangle')),
+  'LZMA': dependency('liblzma', required: get_option('lzma')),
+  'ZSTD': dependency('libzstd', required: get_option('zstd')),
+  'ZLIB': dependency('zlib', required: get_option('zlib')),
+  'JSON': dependency('json-c', required: get_option('json')),
+  'SQLITE': dependency('sqlite3', required: get_option('sqlite')),
+}
+libraries = [dependency('threads'), cc.find_library('m')]
+foreach name, library : optional_libraries
+  add_project_arguments('-DHAVE_@0@=@1@'.format(name, library.found().to_int()), language: 'c')
+  libraries += library
+endforeach
+
+includes = include_directories('include', 'src')
+library_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', 'src/cli/*', check: true).stdout().split()
+command_sources = run_command('find', 'src/cli', '-name', '*.c', check: true).stdout().split()
+
+internals = static_library('crosstrace-internal', library_sources,
+  include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden')
+internals_dependency = declare_dependency(link_with: internals, include_directories: includes,
+  dependencies: libraries)
+
+if command_sources.length() > 0
+  command = executable('crosstrace', command_sources, link_whole: internals,
+    include_directories: includes, dependencies: libraries, install: true)
+endif
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,153 @@
+#include "base/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PIPE_CAPACITY (1 << 20)
+
+static struct error *refuse_existing(const char *path)
+{
+	return error_failed("%s: exists already; use -f to replace it", path);
+}
+
+static struct error *create_partial(struct output *output, bool is_folder)
+{
+	char *partial = format_string("%s.partial-XXXXXX", output->path);
+
+	if (is_folder ? !mkdtemp(partial)
+		      : (output->descriptor = mkostemp(partial, O_CLOEXEC)) < 0) {
+		struct error *error = error_from_errno("%s: cannot create", output->path);
+
+		free(partial);
+		return error;
+	}
+	output->partial_path = partial;
+	return NULL;
+}
+
+struct error *output_open(struct output *output, const char *path, bool overwrite)
+{
+	struct stat status;
+
+	*output = (struct output){ .path = format_string("%s", path), .descriptor = -1 };
+	if (!strcmp(path, "-")) {
+		output->descriptor = STDOUT_FILENO;
+		// Fewer switches to the reader. Refused, harmlessly, by anything but a pipe.
+		fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_CAPACITY);
+		return NULL;
+	}
+	if (stat(path, &status))
+		return create_partial(output, false);
+	if (S_ISREG(status.st_mode))
+		return overwrite ? create_partial(output, false) : refuse_existing(path);
+	output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+	return output->descriptor < 0 ? error_from_errno("%s: cannot open", path) : NULL;
+}
+
+static int is_not_dot(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static bool is_replaceable(const char *path, const char *hallmark)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(path, &entries, is_not_dot, NULL);
+	bool only_files = true, has_hallmark = false;
+
+	for (int i = 0; i < count; i++) {
+		only_files &= entries[i]->d_type == DT_REG;
+		has_hallmark |= !strcmp(entries[i]->d_name, hallmark);
+		free(entries[i]);
+	}
+	free(entries);
+	return !count || (only_files && has_hallmark);
+}
+
+// Removes a file, or a folder of files.
+static void remove_shallow(const char *path)
+{
+	DIR *folder = unlink(path) ? opendir(path) : NULL;
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		unlinkat(dirfd(folder), entry->d_name, 0);
+	closedir(folder);
+	rmdir(path);
+}
+
+struct error *output_open_folder(struct output *output, const char *path, bool overwrite,
+				 const char *hallmark)
+{
+	*output = (struct output){ .path = format_string("%s", path), .descriptor = -1 };
+	for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
+		output->path[end - 1] = '\0';
+	if (!strcmp(path, "-"))
+		return error_usage("this format is a folder; name one with -o");
+	if (!access(path, F_OK) && !overwrite)
+		return refuse_existing(path);
+	if (!access(path, F_OK) && !is_replaceable(path, hallmark))
+		return error_failed("%s: holds something other than a trace; choose another name",
+				    path);
+	return create_partial(output, true);
+}
+
+struct error *output_finish(struct output *output)
+{
+	int descriptor = output->descriptor;
+
+	if (!output->partial_path)
+		return NULL;
+	output->descriptor = -1;
+	if (descriptor >= 0 && close(descriptor))
+		return error_from_errno("%s: cannot write", output->path);
+	if (descriptor < 0)
+		remove_shallow(output->path);
+	if (rename(output->partial_path, output->path))
+		return error_from_errno("%s: cannot create", output->path);
+	free(output->partial_path);
+	output->partial_path = NULL;
+	return NULL;
+}
+
+void output_deinit(struct output *output)
+{
+	if (output->descriptor > STDERR_FILENO)
+		close(output->descriptor);
+	if (output->partial_path)
+		remove_shallow(output->partial_path);
+	free(output->partial_path);
+	free(output->path);
+	*output = (struct output){ 0 };
+}
+
+struct error *write_fully(int descriptor, struct bytes bytes, const char *path)
+{
+	while (bytes.size) {
+		ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data, bytes.size));
+
+		if (count < 0)
+			return error_from_errno("%s: cannot write",
+						strcmp(path, "-") ? path : "standard output");
+		bytes = bytes_slice(bytes, (size_t)count, SIZE_MAX);
+	}
+	return NULL;
+}
+
+struct error *output_write(struct output *output, struct bytes bytes)
+{
+	return write_fully(output->descriptor, bytes, output->path);
+}
+
+struct error *output_flush(struct output *output, struct buffer *buffer)
+{
+	struct bytes bytes = buffer_as_bytes(buffer);
+
+	buffer->length = 0;
+	return output_write(output, bytes);
+}

@@ -1,0 +1,20 @@
+// The output formats of `convert`. Each is a row in convert.c's table.
+#pragma once
+
+#include "cli/common.h"
+
+struct conversion {
+	struct session *session;
+	struct output *output;
+	bool has_byte_order; // --byte-order was given
+	bool big_endian;
+};
+
+struct convert_target {
+	const char *name;     // after --to
+	const char *suffixes; // of output names that imply it, separated by spaces; may be NULL
+	const char *hallmark; // if it writes a folder, the file that every such folder has
+	bool takes_byte_order;
+	const struct option_spec *options; // its own; may be NULL
+	struct error *(*create_sink)(const struct conversion *conversion, struct sink **ret);
+};

@@ -1,0 +1,38 @@
+// Options are declared in tables, which give both the parser and --help.
+#pragma once
+
+#include "base/error.h"
+
+// A table of these ends with a zeroed row. One of the four targets is set. Every flag also has a
+// --no- form. An `argument` in brackets is optional.
+struct option_spec {
+	char letter; // 0 if it has none
+	const char *name;
+	const char *argument; // its name in the help; NULL for a flag
+	const char *help;     // NULL hides it
+	bool *flag;
+	const char **string;
+	uint64_t *number;
+	// Gets the argument, or NULL if there is none. For a flag's --no- form it gets "no".
+	struct error *(*parse)(const char *argument);
+};
+
+struct command {
+	const char *name; // one word, or two: "sched latency"
+	const char *summary;
+	const char *operands;                 // for the usage line; NULL if it takes none
+	const char *examples;                 // lines that start with "crosstrace", and comments
+	const struct option_spec *options[6]; // up to five tables
+	// perf's flags for this command that we lack, such as "-s --script", to say so clearly.
+	const char *perf_only;
+	bool runs_program; // options end at the first operand
+	// `operands` ends with NULL.
+	struct error *(*run)(char **operands);
+};
+
+// Sets the options' targets, and `*ret` to the operands, or to NULL if help was asked for.
+struct error *options_parse(const struct command *command, int argc, char **argv, char ***ret);
+void options_print_help(const struct command *command);
+// For an argument that is one of `choices`, which ends with NULL. Letter case does not matter.
+struct error *options_choose(const char *option, const char *argument, const char *const *choices,
+			     unsigned *ret);

@@ -1,0 +1,20 @@
+// Chooses which samples reach a view. Other kinds of event always pass.
+#pragma once
+
+#include "event/sink.h"
+#include "event/trace.h"
+
+// As typed after perf's flags; NULL for no limit. Lists are separated by commas.
+struct filter_options {
+	const char *time, *cpus, *pids, *tids, *comms, *dsos, *symbols;
+	const char *expression; // see event/expression.h
+};
+
+struct filter;
+
+// Sets `*ret` to NULL if the options filter nothing out.
+struct error *filter_create(const struct filter_options *options, const struct catalog *catalog,
+			    struct filter **ret);
+void filter_destroy(struct filter *filter);
+// Workers may call this at the same time.
+bool filter_accepts(struct filter *filter, struct worker *worker, const struct event *event);

@@ -1,0 +1,114 @@
+// A treap with path copying: ordered by address, and a heap by a hash of the address, which keeps
+// it balanced without any state.
+#include "symbols/address_space.h"
+
+#include "base/table.h"
+
+struct address_space {
+	const struct mapping *mapping;
+	const struct address_space *lower, *higher;
+};
+
+struct halves {
+	const struct address_space *lower, *higher;
+};
+
+static const struct address_space *node(struct arena *arena, const struct mapping *mapping,
+					const struct address_space *lower,
+					const struct address_space *higher)
+{
+	struct address_space made = { mapping, lower, higher };
+
+	return arena_copy(arena, &made, sizeof(made));
+}
+
+static uint64_t priority(const struct address_space *space)
+{
+	return hash_integer(hash_integer(space->mapping->start));
+}
+
+// The mappings that start below `address`, and the rest.
+static struct halves split(struct arena *arena, const struct address_space *space, uint64_t address)
+{
+	if (!space)
+		return (struct halves){ 0 };
+	if (space->mapping->start < address) {
+		struct halves halves = split(arena, space->higher, address);
+
+		halves.lower = halves.higher
+				       ? node(arena, space->mapping, space->lower, halves.lower)
+				       : space;
+		return halves;
+	}
+	struct halves halves = split(arena, space->lower, address);
+
+	halves.higher =
+		halves.lower ? node(arena, space->mapping, halves.higher, space->higher) : space;
+	return halves;
+}
+
+static const struct address_space *join(struct arena *arena, const struct address_space *lower,
+					const struct address_space *higher)
+{
+	if (!lower || !higher)
+		return lower ? lower : higher;
+	if (priority(lower) > priority(higher))
+		return node(arena, lower->mapping, lower->lower,
+			    join(arena, lower->higher, higher));
+	return node(arena, higher->mapping, join(arena, lower, higher->lower), higher->higher);
+}
+
+// Appends the part of `mapping` from `start` to `end`, if there is any.
+static const struct address_space *append(struct arena *arena, const struct address_space *space,
+					  const struct mapping *mapping, uint64_t start,
+					  uint64_t end)
+{
+	if (start >= end || !mapping->module)
+		return space;
+	struct mapping *part = arena_copy(arena, mapping, sizeof(*mapping));
+
+	part->start = start;
+	part->end = end;
+	part->file_offset += start - mapping->start;
+	return join(arena, space, node(arena, part, NULL, NULL));
+}
+
+const struct address_space *address_space_map(const struct address_space *space,
+					      const struct mapping *mapping, struct arena *arena)
+{
+	if (mapping->start >= mapping->end)
+		return space;
+	const struct mapping *first = address_space_find(space, mapping->start);
+	const struct mapping *last = address_space_find(space, mapping->end - 1);
+	struct halves halves = split(arena, space, first ? first->start : mapping->start);
+	const struct address_space *result = halves.lower;
+
+	if (first)
+		result = append(arena, result, first, first->start, mapping->start);
+	result = append(arena, result, mapping, mapping->start, mapping->end);
+	if (last)
+		result = append(arena, result, last, mapping->end, last->end);
+	return join(arena, result, split(arena, halves.higher, mapping->end).higher);
+}
+
+const struct mapping *address_space_next(const struct address_space *space, uint64_t address)
+{
+	const struct mapping *found = NULL;
+
+	while (space) {
+		if (address >= space->mapping->end) {
+			space = space->higher;
+			continue;
+		}
+		found = space->mapping;
+		space = address >= found->start ? NULL : space->lower;
+	}
+	return found;
+}
+
+const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
+{
+	const struct mapping *next = address_space_next(space, address);
+
+	return next && next->start <= address ? next : NULL;
+}

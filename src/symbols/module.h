@@ -1,0 +1,40 @@
+// A module is one binary of the recorded machine: a program, a library, the kernel or a kernel
+// module. Its symbols are loaded when first needed, from a file shown to be the recorded one.
+#pragma once
+
+#include "event/trace.h"
+
+struct symbol_options {
+	const char *symfs; // each may be NULL
+	const char *kallsyms;
+	const char *vmlinux; // also the executable of a target without processes
+	const char *buildid_dir;
+	bool no_demangling;
+	bool use_debuginfod;
+};
+
+// Has one address for as long as its module lives.
+struct symbol {
+	struct name name;     // demangled
+	uint64_t start, size; // as module addresses
+};
+
+struct module {
+	struct name path;       // as script shows it: "/lib/libc.so.6", "[kernel.kallsyms]"
+	struct name short_name; // as report shows it: "libc.so.6"
+	bool is_kernel;
+	struct build_id build_id;
+};
+
+// The modules of one trace.
+struct modules;
+
+struct modules *modules_create(const struct trace *trace, const struct symbol_options *options);
+void modules_destroy(struct modules *modules);
+// The module that a mapping shows. Loads nothing. One thread calls it at a time.
+struct module *modules_intern(struct modules *modules, const struct mapping_change *mapping);
+
+// Any thread may call the rest.
+
+// The file that the module's symbols came from, loading them now if need be. NULL if none.
+const char *module_symbol_source(struct module *module);

@@ -1,0 +1,36 @@
+// Turns addresses into frames. Each worker has a resolver of its own, so that a look-up takes no
+// lock; the modules and symbols that frames point to are shared by all workers.
+#pragma once
+
+#include "symbols/module.h"
+
+struct source_line {
+	struct name file; // with its folder
+	uint32_t line;
+};
+
+// One place in one module. A resolver makes it once, and it lives as long as the resolver.
+struct frame {
+	struct module *module;       // NULL if nothing is mapped there
+	const struct symbol *symbol; // NULL if unnamed
+	uint64_t address;            // within the module: what report shows in place of a name
+	uint64_t symbol_offset;
+	bool is_kernel;
+	bool is_inlined; // `symbol` is a function that was inlined into the next frame
+	uint32_t id;     // dense within the resolver, for views' own tables
+	// "symbol+0x1c (path)", plain. At least 32 bytes after its end are readable.
+	struct text text;
+};
+
+struct resolver *resolver_create(void);
+void resolver_destroy(struct resolver *resolver);
+
+// Never NULL. `mode` chooses between the task's user and kernel mappings.
+const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
+			    uint64_t address);
+// The frames that `frame` stands for once inlined calls are spelled out, innermost first; just
+// itself if there are none. Returns how many.
+size_t resolve_inlined(struct resolver *resolver, const struct frame *frame,
+		       const struct frame *const **ret);
+// NULL if the module has no line for it.
+const struct source_line *resolve_line(struct resolver *resolver, const struct frame *frame);

@@ -1,0 +1,226 @@
+// One row for each target.
+#include "arch/arch.h"
+
+#include <elf.h>
+
+#define BITS(first, last) ((BIT(last) << 1) - BIT(first))
+#define REGISTERS(names) .register_names = (names), .register_count = ARRAY_LENGTH(names)
+#define NUMBERED(numbers) .perf_numbers = (numbers), .register_count = ARRAY_LENGTH(numbers)
+
+static const char
+	*const
+		x86_registers[] = {
+			"AX",    "BX",    "CX",    "DX",          "SI",    "DI",    "BP",
+			"SP",    "IP",    "FLAGS", "CS",          "SS",    "DS",    "ES",
+			"FS",    "GS",    "R8",    "R9",          "R10",   "R11",   "R12",
+			"R13",   "R14",   "R15",   [32] = "XMM0", "XMM0",  "XMM1",  "XMM1",
+			"XMM2",  "XMM2",  "XMM3",  "XMM3",        "XMM4",  "XMM4",  "XMM5",
+			"XMM5",  "XMM6",  "XMM6",  "XMM7",        "XMM7",  "XMM8",  "XMM8",
+			"XMM9",  "XMM9",  "XMM10", "XMM10",       "XMM11", "XMM11", "XMM12",
+			"XMM12", "XMM13", "XMM13", "XMM14",       "XMM14", "XMM15", "XMM15",
+		};
+
+static const char *const arm64_registers[] = {
+	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",        "x10", "x11",
+	"x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",       "x22", "x23",
+	"x24", "x25", "x26", "x27", "x28", "x29", "lr",  "sp",  "pc",  [46] = "vg",
+};
+
+static const char *const arm_registers[] = {
+	"r0", "r1", "r2",  "r3", "r4", "r5", "r6", "r7",
+	"r8", "r9", "r10", "fp", "ip", "sp", "lr", "pc",
+};
+
+static const char *const powerpc_registers[] = {
+	"r0",    "r1",   "r2",    "r3",   "r4",      "r5",    "r6",    "r7",    "r8",    "r9",
+	"r10",   "r11",  "r12",   "r13",  "r14",     "r15",   "r16",   "r17",   "r18",   "r19",
+	"r20",   "r21",  "r22",   "r23",  "r24",     "r25",   "r26",   "r27",   "r28",   "r29",
+	"r30",   "r31",  "nip",   "msr",  "orig_r3", "ctr",   "link",  "xer",   "ccr",   "softe",
+	"trap",  "dar",  "dsisr", "sier", "mmcra",   "mmcr0", "mmcr1", "mmcr2", "mmcr3", "sier2",
+	"sier3", "pmc1", "pmc2",  "pmc3", "pmc4",    "pmc5",  "pmc6",  "sdar",  "siar",
+};
+
+static const char *const s390_registers[] = {
+	"R0",  "R1",  "R2",   "R3",   "R4",   "R5",   "R6",   "R7",   "R8",   "R9",  "R10", "R11",
+	"R12", "R13", "R14",  "R15",  "FP0",  "FP1",  "FP2",  "FP3",  "FP4",  "FP5", "FP6", "FP7",
+	"FP8", "FP9", "FP10", "FP11", "FP12", "FP13", "FP14", "FP15", "MASK", "PC",
+};
+
+static const char *const riscv_registers[] = {
+	"pc", "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0",
+	"a1", "a2", "a3", "a4", "a5",  "a6",  "a7", "s2", "s3", "s4", "s5",
+	"s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6",
+};
+
+static const char *const loongarch_registers[] = {
+	"PC",   "%r1",  "%r2",  "%r3",  "%r4",  "%r5",  "%r6",  "%r7",  "%r8",  "%r9",  "%r10",
+	"%r11", "%r12", "%r13", "%r14", "%r15", "%r16", "%r17", "%r18", "%r19", "%r20", "%r21",
+	"%r22", "%r23", "%r24", "%r25", "%r26", "%r27", "%r28", "%r29", "%r30", "%r31",
+};
+
+static const char *const mips_registers[] = {
+	"PC",  "$1",  "$2",  "$3",  "$4",  "$5",  "$6",  "$7",  "$8",  "$9",
+	"$10", "$11", "$12", "$13", "$14", "$15", "$16", "$17", "$18", "$19",
+	"$20", "$21", "$22", "$23", "$24", "$25", "$28", "$29", "$30", "$31",
+};
+
+static const uint8_t same_numbers[] = {
+	0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+	16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+};
+static const uint8_t x86_64_numbers[] = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23 };
+static const uint8_t i386_numbers[] = { 0, 2, 3, 1, 7, 6, 4, 5 };
+// Leaf functions park general registers in the floating-point ones, which DWARF numbers in a
+// shuffle.
+static const uint8_t s390_numbers[] = {
+	0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+	16, 18, 20, 22, 17, 19, 21, 23, 24, 26, 28, 30, 25, 27, 29, 31,
+};
+
+static const struct calling_convention x86_64_convention = {
+	NUMBERED(x86_64_numbers),
+	.perf_pc = 8,
+	.stack_pointer = 7,
+	.frame_pointer = 6,
+	.preserved = BIT(3) | BIT(6) | BITS(12, 15),
+};
+
+static const struct calling_convention i386_convention = {
+	NUMBERED(i386_numbers),           .perf_pc = 8, .stack_pointer = 4, .frame_pointer = 5,
+	.preserved = BIT(3) | BITS(5, 7),
+};
+
+static const struct calling_convention arm64_convention = {
+	NUMBERED(same_numbers),    .perf_pc = 32,       .perf_link = 30,
+	.has_link_register = true, .stack_pointer = 31, .frame_pointer = 29,
+	.preserved = BITS(19, 29),
+};
+
+static const struct calling_convention arm_convention = {
+	.perf_numbers = same_numbers,
+	.register_count = 16,
+	.perf_pc = 15,
+	.perf_link = 14,
+	.has_link_register = true,
+	.stack_pointer = 13,
+	.frame_pointer = 11,
+	.preserved = BITS(4, 11),
+};
+
+static const struct calling_convention powerpc_convention = {
+	NUMBERED(same_numbers),    .perf_pc = 32,      .perf_link = 36,
+	.has_link_register = true, .stack_pointer = 1, .frame_pointer = 31,
+	.preserved = BITS(14, 31),
+};
+
+static const struct calling_convention s390_convention = {
+	NUMBERED(s390_numbers),
+	.perf_pc = 33,
+	.perf_link = 14,
+	.has_link_register = true,
+	.stack_pointer = 15,
+	.frame_pointer = 11,
+	.preserved = BITS(6, 13) | BITS(24, 31),
+};
+
+static const struct calling_convention riscv_convention = {
+	NUMBERED(same_numbers),
+	.perf_pc = 0,
+	.perf_link = 1,
+	.has_link_register = true,
+	.stack_pointer = 2,
+	.frame_pointer = 8,
+	.preserved = BITS(8, 9) | BITS(18, 27),
+};
+
+enum {
+	X86_64,
+	I386,
+	ARM64,
+	ARM,
+	PPC64,
+	PPC32,
+	S390X,
+	S390,
+	RISCV64,
+	RISCV32,
+	LOONGARCH64,
+	MIPS64,
+	MIPS32,
+};
+
+static const struct arch rows[] = {
+	[X86_64] = { "x86_64", EM_X86_64, 8, REGISTERS(x86_registers), BITS(0, 11) | BITS(16, 23),
+		     &x86_64_convention, &rows[I386] },
+	[I386] = { "i386", EM_386, 4, REGISTERS(x86_registers), BITS(0, 11), &i386_convention },
+	[ARM64] = { "aarch64", EM_AARCH64, 8, REGISTERS(arm64_registers), BITS(0, 32),
+		    &arm64_convention, &rows[ARM] },
+	[ARM] = { "arm", EM_ARM, 4, REGISTERS(arm_registers), BITS(0, 15), &arm_convention },
+	[PPC64] = { "ppc64", EM_PPC64, 8, REGISTERS(powerpc_registers), BITS(0, 44),
+		    &powerpc_convention, &rows[PPC32] },
+	[PPC32] = { "ppc", EM_PPC, 4, REGISTERS(powerpc_registers), BITS(0, 44),
+		    &powerpc_convention },
+	[S390X] = { "s390x", EM_S390, 8, REGISTERS(s390_registers), BITS(0, 33), &s390_convention,
+		    &rows[S390] },
+	[S390] = { "s390", EM_S390, 4, REGISTERS(s390_registers), BITS(0, 33), &s390_convention },
+	[RISCV64] = { "riscv64", EM_RISCV, 8, REGISTERS(riscv_registers), BITS(0, 31),
+		      &riscv_convention, &rows[RISCV32] },
+	[RISCV32] = { "riscv32", EM_RISCV, 4, REGISTERS(riscv_registers), BITS(0, 31),
+		      &riscv_convention },
+	[LOONGARCH64] = { "loongarch64", EM_LOONGARCH, 8, REGISTERS(loongarch_registers),
+			  BITS(0, 31) },
+	[MIPS64] = { "mips64", EM_MIPS, 8, REGISTERS(mips_registers), BITS(0, 29),
+		     .narrow = &rows[MIPS32] },
+	[MIPS32] = { "mips", EM_MIPS, 4, REGISTERS(mips_registers), BITS(0, 29) },
+	{ "alpha", EM_ALPHA, .word_size = 8 },
+	{ "arc", EM_ARCV2, .word_size = 4 },
+	{ "csky", EM_CSKY, .word_size = 4 },
+	{ "ia64", EM_IA_64, .word_size = 8 },
+	{ "m68k", EM_68K, .word_size = 4 },
+	{ "microblaze", EM_MICROBLAZE, .word_size = 4 },
+	{ "nios2", EM_ALTERA_NIOS2, .word_size = 4 },
+	{ "openrisc", EM_OPENRISC, .word_size = 4 },
+	{ "parisc", EM_PARISC, .word_size = 4 },
+	{ "parisc64", EM_PARISC, .word_size = 8 },
+	{ "sh", EM_SH, .word_size = 4 },
+	{ "sparc", EM_SPARC, .word_size = 4 },
+	{ "sparc64", EM_SPARCV9, .word_size = 8 },
+	{ "xtensa", EM_XTENSA, .word_size = 4 },
+};
+
+static const struct {
+	const char *name;
+	const struct arch *row;
+} other_spellings[] = {
+	{ "amd64", &rows[X86_64] },  { "i486", &rows[I386] },       { "i586", &rows[I386] },
+	{ "i686", &rows[I386] },     { "x86", &rows[I386] },        { "arm64", &rows[ARM64] },
+	{ "powerpc", &rows[PPC32] }, { "powerpc64", &rows[PPC64] },
+};
+
+// Machines add their variant to the name, as in armv7l, ppc64le and aarch64_be, so the longest
+// name that begins the machine's is the one.
+const struct arch *arch_by_name(struct text name)
+{
+	const struct arch *best = NULL;
+	size_t best_length = 0;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(rows) + ARRAY_LENGTH(other_spellings); i++) {
+		size_t other = i - ARRAY_LENGTH(rows);
+		bool is_row = i < ARRAY_LENGTH(rows);
+		struct text known = text_of(is_row ? rows[i].name : other_spellings[other].name);
+
+		if (known.length > best_length && text_starts_with(name, known)) {
+			best = is_row ? &rows[i] : other_spellings[other].row;
+			best_length = known.length;
+		}
+	}
+	return best;
+}
+
+const struct arch *arch_by_elf_machine(uint16_t elf_machine, unsigned word_size)
+{
+	for (const struct arch *row = rows; row < rows + ARRAY_LENGTH(rows); row++)
+		if (row->elf_machine == elf_machine && row->word_size == word_size)
+			return row;
+	return NULL;
+}

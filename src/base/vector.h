@@ -48,6 +48,6 @@ static inline void *vector_grown(void *items, size_t *capacity, size_t needed, s
 #define vector_deinit(vector) free((vector)->items)
 
 // `item` points at each item in turn.
-#define vector_each(item, vector)                                 \
-	for (__typeof__((vector)->items)(item) = (vector)->items; \
+#define vector_each(item, vector)                                    \
+	for (__typeof__(*(vector)->items) *(item) = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)

@@ -85,6 +85,7 @@ struct c_type c_type_of(struct text spelling, uint8_t word_size)
 	if (stars)
 		return (struct c_type){ .size = word_size,
 					.is_pointer = true,
-					.pointee_size = stars > 1 ? word_size : type.size };
+					.pointee_size = stars > 1 ? word_size : type.size,
+					.pointee_is_signed = stars == 1 && type.is_signed };
 	return type;
 }

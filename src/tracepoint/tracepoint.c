@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "tracepoint/c_type.h"
-#include "tracepoint/tracing_data.h"
+#include "tracepoint/printk.h"
 
 // "field:__data_loc char[] name;	offset:8;	size:4;	signed:0;"
 struct declaration {
@@ -93,11 +93,6 @@ static bool parse_declaration(struct text line, struct declaration *ret)
 	return ret->name.length;
 }
 
-static bool is_integer_size(uint64_t size)
-{
-	return size == 1 || size == 2 || size == 4 || size == 8;
-}
-
 static struct field integer_field(const struct declaration *declaration, struct c_type type,
 				  uint64_t size)
 {
@@ -150,11 +145,16 @@ static struct field field_of(const struct declaration *declaration, uint8_t word
 	return field;
 }
 
+bool tracepoint_is_ftrace(const struct tracepoint *tracepoint, const char *name)
+{
+	return tracepoint && text_is(tracepoint->name, name) &&
+	       text_is(tracepoint->system, "ftrace");
+}
+
 // The kernel declares eight callers and writes as many as there are.
 static bool is_kernel_stack(const struct tracepoint *tracepoint, struct text field_name)
 {
-	return text_is(tracepoint->system, "ftrace") && text_is(tracepoint->name, "kernel_stack") &&
-	       text_is(field_name, "caller");
+	return tracepoint_is_ftrace(tracepoint, "kernel_stack") && text_is(field_name, "caller");
 }
 
 void tracepoint_read_fields(struct tracepoint *tracepoint, uint8_t word_size, struct arena *arena)
@@ -188,6 +188,13 @@ const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct
 	return NULL;
 }
 
+const struct field *tracepoint_packed_arguments(const struct tracepoint *tracepoint)
+{
+	return tracepoint_is_ftrace(tracepoint, "bprint")
+		       ? tracepoint_field(tracepoint, TEXT("buf"))
+		       : NULL;
+}
+
 static void swap_words(struct bytes words, size_t width)
 {
 	for (size_t at = 0; at + width <= words.size; at += width)
@@ -198,14 +205,21 @@ static void swap_words(struct bytes words, size_t width)
 void tracepoint_swap_payload(const struct tracepoint *tracepoint, uint8_t *payload, size_t size)
 {
 	struct bytes whole = { payload, size };
+	bool big_endian = tracepoint->data->big_endian;
+	const struct field *packed = tracepoint_packed_arguments(tracepoint);
 
+	if (packed)
+		swap_packed(
+			tracepoint->data,
+			field_number(tracepoint_field(tracepoint, TEXT("fmt")), whole, big_endian),
+			field_bytes(packed, whole, big_endian));
 	for (size_t i = 0; i < tracepoint->field_count; i++) {
 		const struct field *field = &tracepoint->fields[i];
-		struct bytes bytes = field_bytes(field, whole, tracepoint->data->big_endian);
+		struct bytes bytes = field_bytes(field, whole, big_endian);
 
 		if (field_is_integer(field))
 			swap_words(bytes, field->size);
-		else if (field->kind == FIELD_ARRAY)
+		else if (field->kind == FIELD_ARRAY && field != packed)
 			swap_words(bytes, field->children->size);
 		if (field->placement == PLACED_DATA_LOC || field->placement == PLACED_REL_LOC)
 			swap_words(bytes_slice(whole, field->offset, 4), 4);

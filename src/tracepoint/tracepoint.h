@@ -17,8 +17,18 @@ struct tracepoint {
 	struct text *field_types; // as C spells them, without an array's brackets
 	size_t field_count;
 	struct text print_format;
-	const struct plan *plan; // NULL if the print format cannot be evaluated
+	const struct plan *plan;
 };
+
+// The bits of a placed integer field. 0 if `field` is NULL, no integer, or not in the payload.
+ALWAYS_INLINE uint64_t field_number(const struct field *field, struct bytes payload,
+				    bool big_endian)
+{
+	if (unlikely(!field || !field_is_integer(field) ||
+		     !bytes_contain(payload, field->offset, field->size)))
+		return 0;
+	return load_uint(payload.data + field->offset, field->size, big_endian);
+}
 
 // Reads the name and the id, which lead the file.
 bool tracepoint_identify(struct tracepoint *tracepoint);
@@ -26,5 +36,9 @@ bool tracepoint_identify(struct tracepoint *tracepoint);
 void tracepoint_read_fields(struct tracepoint *tracepoint, uint8_t word_size, struct arena *arena);
 // NULL if it has none of that name.
 const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct text name);
+// Whether it is this event of the tracers themselves, such as "function".
+bool tracepoint_is_ftrace(const struct tracepoint *tracepoint, const char *name);
+// Of trace_printk's event, the field that holds its arguments; NULL for any other.
+const struct field *tracepoint_packed_arguments(const struct tracepoint *tracepoint);
 // Turns a bound tracepoint's payload from its trace's byte order into the other, in place.
 void tracepoint_swap_payload(const struct tracepoint *tracepoint, uint8_t *payload, size_t size);

@@ -1,6 +1,7 @@
 #include "tracepoint/tracing_data.h"
 
 #include "base/text.h"
+#include "tracepoint/plan.h"
 
 struct tracing_data *tracing_data_create(bool big_endian, uint8_t word_size, uint32_t page_size)
 {
@@ -17,7 +18,9 @@ void tracing_data_destroy(struct tracing_data *data)
 	if (!data)
 		return;
 	vector_deinit(&data->tracepoints);
+	vector_deinit(&data->instances);
 	table_deinit(&data->by_id);
+	table_deinit(&data->strings);
 	arena_deinit(&data->arena);
 	free(data);
 }
@@ -223,7 +226,9 @@ const char *tracing_data_bind(struct tracing_data *data, uint64_t id, struct eve
 			arena_printf(&data->arena, "%.*s:%.*s", TEXT_ARGUMENTS(tracepoint->system),
 				     TEXT_ARGUMENTS(tracepoint->name));
 		tracepoint_read_fields(tracepoint, data->word_size, &data->arena);
+		tracepoint->plan = plan_compile(tracepoint);
 	}
+	cls->methods.print = tracepoint_print;
 	cls->tracepoint = tracepoint;
 	cls->fields = tracepoint->fields;
 	cls->field_count = tracepoint->field_count;

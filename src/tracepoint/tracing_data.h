@@ -31,7 +31,9 @@ struct tracing_data {
 
 	VECTOR(struct tracepoint *) tracepoints;
 	struct table by_id;
-	struct kernel_strings *strings; // `printk_formats`, once a tracepoint needs them
+	struct table strings; // `printk_formats` by address, once a tracepoint is bound
+	// Of a trace.dat with several ring buffers: their names, by an event's `format_flags`.
+	VECTOR(struct name) instances;
 	struct arena arena;
 };
 

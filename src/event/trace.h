@@ -49,6 +49,7 @@ struct trace {
 	const char *machine; // as `uname -m` has it
 	const struct arch *arch;
 	const char *hostname, *os_name, *os_release;
+	const char *idle_name; // of thread 0, unless the events name it
 	struct trace_clock clock;
 	uint64_t first_time, last_time;           // of samples, if the header has them
 	VECTOR(struct trace_property) properties; // more for `info` to show
@@ -57,6 +58,7 @@ struct trace {
 	struct bytes kallsyms; // embedded in the trace
 	const struct tracing_data *tracing_data;
 	struct bytes pack; // the symbols and unwind tables that `pack` added
+	const void *format_data; // the reader's own
 
 	struct arena arena; // for all of the above, and the classes
 };

@@ -1,0 +1,2 @@
+// libcrosstrace: reads traces from any machine.
+#pragma once

@@ -1,0 +1,21 @@
+// Every command, and what one command's file does for another's.
+#pragma once
+
+#include "cli/common.h"
+
+#define SOON __attribute__((weak))
+
+extern const struct command script_command, evlist_command, buildid_list_command, info_command,
+	stat_report_command, convert_command, data_convert_command;
+SOON extern const struct command report_command, record_command, list_command, pack_command,
+	pcie_list_command, pcie_transactions_command, pcie_stats_command, pcie_decode_command,
+	sched_latency_command, sched_timehist_command, sql_command, view_command;
+
+// report --stats, report -D and --header
+SOON struct error *report_stats(struct session *session);
+SOON struct error *report_dump(struct session *session);
+SOON struct error *print_header(struct session *session, bool in_full);
+
+// record --rtems and record --pack
+SOON struct error *record_rtems(const char *address, const char *output_path);
+SOON struct error *pack_in_place(const char *path);

@@ -1,0 +1,10 @@
+// The input formats, and opening an input by its content.
+#pragma once
+
+#include "event/source.h"
+
+__attribute__((weak)) extern const struct format perf_format, tracedat_format, ctf_format,
+	rtems_format;
+
+struct error *source_open(struct input *input, const struct source_options *options,
+			  struct source **ret);

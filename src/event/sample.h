@@ -110,6 +110,7 @@ struct sample {
 	uint64_t stack_used; // how much of the dump is real
 	uint64_t weight;     // with SAMPLE_WEIGHT_STRUCT, three values: bits 0-31, 32-47 and 48-63
 	uint64_t data_source, transaction, physical_address, cgroup;
+	const char *cgroup_name; // NULL if the trace does not say
 	uint64_t data_page_size, code_page_size;
 	struct bytes aux;
 };

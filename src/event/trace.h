@@ -51,13 +51,14 @@ struct trace {
 	const char *hostname, *os_name, *os_release;
 	const char *idle_name; // of thread 0, unless the events name it
 	struct trace_clock clock;
-	uint64_t first_time, last_time;           // of samples, if the header has them
+	uint64_t first_time, last_time; // of samples, if the header has them
+	uint64_t lost_samples;          // what report calls so; complete after the last event
 	VECTOR(struct trace_property) properties; // more for `info` to show
 
 	VECTOR(struct recorded_binary) binaries;
 	struct bytes kallsyms; // embedded in the trace
 	const struct tracing_data *tracing_data;
-	struct bytes pack; // the symbols and unwind tables that `pack` added
+	struct bytes pack;       // the symbols and unwind tables that `pack` added
 	const void *format_data; // the reader's own
 
 	struct arena arena; // for all of the above, and the classes

@@ -16,8 +16,9 @@ struct sample_shape {
 
 static inline struct sample_shape sample_shape_of(const struct perf_attr *attr)
 {
-	return (struct sample_shape){ attr->sample_type, attr->read_format, attr->branch_sample_type,
-				      attr->sample_regs_user, attr->sample_regs_intr };
+	return (struct sample_shape){ attr->sample_type, attr->read_format,
+				      attr->branch_sample_type, attr->sample_regs_user,
+				      attr->sample_regs_intr };
 }
 
 // An unknown bit hides where everything else lies.
@@ -39,12 +40,12 @@ struct counter {
 
 static inline size_t counter_time_words(uint64_t read_format)
 {
-	return !!(read_format & READ_TIME_ENABLED) + (size_t)!!(read_format & READ_TIME_RUNNING);
+	return !!(read_format & READ_TIME_ENABLED) + (size_t) !!(read_format & READ_TIME_RUNNING);
 }
 
 static inline size_t counter_words(uint64_t read_format)
 {
-	return 1 + !!(read_format & READ_ID) + (size_t)!!(read_format & READ_LOST);
+	return 1 + (size_t) !!(read_format & READ_ID) + (size_t) !!(read_format & READ_LOST);
 }
 
 // A group has the times and then each member's words. A lone counter has its value first.
@@ -74,7 +75,8 @@ ALWAYS_INLINE uint64_t words_in(uint64_t count, uint64_t size)
 
 ALWAYS_INLINE void counters_layout(struct codec *codec, uint64_t read_format, struct sample *sample)
 {
-	sample->counter_count = read_format & READ_GROUP ? codec_uint(codec, sample->counter_count, 8) : 1;
+	sample->counter_count =
+		read_format & READ_GROUP ? codec_uint(codec, sample->counter_count, 8) : 1;
 	codec_words(codec, &sample->counters,
 		    counter_time_words(read_format) +
 			    words_in(sample->counter_count, counter_words(read_format)),
@@ -86,7 +88,8 @@ ALWAYS_INLINE void counted_words_layout(struct codec *codec, struct words *words
 	codec_words(codec, words, codec_uint(codec, words->count, 8), 8);
 }
 
-ALWAYS_INLINE void counted_bytes_layout(struct codec *codec, struct bytes *bytes, size_t count_width)
+ALWAYS_INLINE void counted_bytes_layout(struct codec *codec, struct bytes *bytes,
+					size_t count_width)
 {
 	codec_bytes(codec, bytes, codec_uint(codec, bytes->size, count_width));
 }
@@ -106,7 +109,8 @@ ALWAYS_INLINE void branches_layout(struct codec *codec, uint64_t type, struct br
 			uint64_t word = words_at(*entries, i);
 
 			if (i % 3 == 2)
-				word = bit_fields_mirror(word, branch_flag_widths, 64, entries->big_endian);
+				word = bit_fields_mirror(word, branch_flag_widths, 64,
+							 entries->big_endian);
 			codec_u64(codec, &word);
 		}
 	}
@@ -148,7 +152,8 @@ ALWAYS_INLINE void part_layout(struct codec *codec, uint64_t is_present, uint64_
 		codec_u64(codec, value);
 }
 
-ALWAYS_INLINE void thread_and_time_layout(struct codec *codec, uint64_t parts, struct sample *sample)
+ALWAYS_INLINE void thread_and_time_layout(struct codec *codec, uint64_t parts,
+					  struct sample *sample)
 {
 	if (parts & SAMPLE_TID) {
 		codec_i32(codec, &sample->pid);

@@ -137,6 +137,8 @@ struct class_methods {
 		      struct buffer *out);
 	// Fills the parts that `sample_parts` names.
 	void (*read_sample)(const struct event *event, struct sample *ret);
+	// The reading of the clock that the event's time was made from.
+	uint64_t (*read_cycles)(const struct event *event);
 };
 
 // The perf event types that choose script's default fields. Other formats' events are TRACE.
@@ -157,7 +159,10 @@ struct event_class {
 	enum class_family family;
 	const struct field *fields;
 	size_t field_count;
-	bool big_endian; // of placed fields
+	bool big_endian;    // of placed fields
+	bool has_scopes;    // its fields are grouped, and hold all that the event's header does
+	uint8_t scopes;     // BIT() of each enum field_scope that it declares, even if empty
+	const char *origin; // "host:process:(pid)", where one input holds several; may be NULL
 	struct class_methods methods;
 	const void *format_data;             // for the methods
 	const struct tracepoint *tracepoint; // its format file, if it has one
@@ -165,7 +170,7 @@ struct event_class {
 	uint64_t sample_parts;   // enum sample_part, beyond what the header has
 	const char *period_unit; // "ns" for a timer; NULL for a count
 	uint8_t precise_level;
-	bool has_branch_call_stack; // its branches are the calls that are open
+	bool has_branch_call_stack;             // its branches are the calls that are open
 	bool is_tracking_only;                  // carries mappings and thread names, and no samples
 	const struct event_class *group_leader; // NULL if it is in no group
 	const char *group_name;                 // of a leader; NULL if it has none

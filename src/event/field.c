@@ -41,7 +41,7 @@ struct value field_read(const struct field *field, struct bytes payload, bool bi
 
 const char *field_label(const struct field *field, uint64_t number)
 {
-	for (size_t i = 0; i < field->label_count; i++) {
+	for (size_t i = 0; i < field->label_count && !field->is_bit_map; i++) {
 		const struct label *label = &field->labels[i];
 
 		// Modular arithmetic makes this one test right for signed ranges too.

@@ -12,7 +12,7 @@ enum field_kind {
 	FIELD_STRING,
 	FIELD_ARRAY,   // children[0] describes the elements
 	FIELD_STRUCT,  // children are the members
-	FIELD_VARIANT, // children are the options, of which a value holds one
+	FIELD_VARIANT, // children are the options, of which a value holds one or none
 };
 
 // Where a field lies in a payload with fixed offsets, as a tracepoint's has.
@@ -21,6 +21,14 @@ enum field_placement {
 	PLACED_TRAILING, // from `offset` to the end of the payload
 	PLACED_DATA_LOC, // a u32 at `offset`: length << 16 | position in the payload
 	PLACED_REL_LOC,  // likewise, but the position counts from the end of that u32
+};
+
+// The groups in which CTF declares an event's fields. The contexts come before the payload.
+enum field_scope {
+	SCOPE_PAYLOAD,
+	SCOPE_PACKET, // a context that the events of a packet share
+	SCOPE_STREAM, // a context that each event of a stream has
+	SCOPE_CLASS,  // a context that only this class has
 };
 
 // Names a range of an enumeration. For a signed field the bounds are int64_t.
@@ -37,6 +45,8 @@ struct field {
 	bool is_optional; // some events lack it
 	bool is_context;  // says where the event happened, not what: common_pid, a CTF context
 	bool is_code_address;
+	bool is_bit_map; // its labels name ranges of bits, not of values
+	uint8_t scope;   // enum field_scope
 	uint32_t length; // of an array, if it is fixed; else 0
 	const struct label *labels;
 	size_t label_count;

@@ -29,6 +29,9 @@ struct module {
 // The modules of one trace.
 struct modules;
 
+// Refuses a file or folder that the options name and that cannot be read.
+struct error *symbol_options_check(const struct symbol_options *options);
+
 struct modules *modules_create(const struct trace *trace, const struct symbol_options *options);
 void modules_destroy(struct modules *modules);
 // The module that a mapping shows. Loads nothing. One thread calls it at a time.

@@ -14,7 +14,9 @@ struct frame {
 	struct module *module;       // NULL if nothing is mapped there
 	const struct symbol *symbol; // NULL if unnamed
 	uint64_t address;            // within the module: what report shows in place of a name
+	uint64_t elf_address;        // in the module's ELF file, if `has_elf_address`
 	uint64_t symbol_offset;
+	bool has_elf_address;
 	bool is_kernel;
 	bool is_inlined; // `symbol` is a function that was inlined into the next frame
 	uint32_t id;     // dense within the resolver, for views' own tables

@@ -1,0 +1,143 @@
+#include "symbols/dwarf_files.h"
+
+#include "symbols/binary.h"
+
+#if HAVE_ELFUTILS
+#include <elfutils/libdw.h>
+
+#include "symbols/search.h"
+
+static const char *const frame_sections[] = { ".debug_frame", NULL };
+// All but the locations of variables, macros and indexes, which are large and of no use here.
+static const char *const information_sections[] = {
+	".debug_info",        ".debug_abbrev", ".debug_str",      ".debug_line", ".debug_line_str",
+	".debug_str_offsets", ".debug_ranges", ".debug_rnglists", ".debug_addr", NULL,
+};
+
+struct handle {
+	bool was_opened;
+	struct buffer decompressed;
+	Elf *elf;
+	Dwarf *dwarf;
+};
+
+struct dwarf_files {
+	struct handle binary, frames, information, shared;
+	struct object_file shared_file;
+	Dwarf_CFI *eh_frame;
+};
+
+static struct dwarf_files *files_of(struct module_state *state)
+{
+	if (!state->dwarf)
+		state->dwarf = NEW(struct dwarf_files);
+	return state->dwarf;
+}
+
+static void open_image(struct handle *handle, struct bytes image)
+{
+	elf_version(EV_CURRENT);
+	handle->was_opened = true;
+	handle->elf = image.size ? elf_memory((char *)image.data, image.size) : NULL;
+}
+
+// libdw would decompress every section, in place, and older ones know no zstd. It gets a file
+// that has only `sections`, ready to read.
+static void open_dwarf(struct module_state *state, struct handle *handle,
+		       const struct object_file *file, const char *const *sections)
+{
+	struct bytes image = file->elf.image;
+	struct error *error = NULL;
+
+	vector_each(section, &file->elf.sections) {
+		if (elf_section_is_compressed(section)) {
+			error = elf_extract(&file->elf, sections, &handle->decompressed);
+			image = error ? (struct bytes){ 0 }
+				      : buffer_as_bytes(&handle->decompressed);
+			break;
+		}
+	}
+	if (error)
+		trace_note(state->owner->trace, "%s: %s; its debug information is left out",
+			   file->input.path, error->message);
+	error_destroy(error);
+	open_image(handle, image);
+	handle->dwarf = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL);
+}
+
+static void close_handle(struct handle *handle)
+{
+	dwarf_end(handle->dwarf);
+	elf_end(handle->elf);
+	buffer_deinit(&handle->decompressed);
+}
+
+void dwarf_files_destroy(struct dwarf_files *files)
+{
+	if (!files)
+		return;
+	dwarf_cfi_end(files->eh_frame);
+	close_handle(&files->binary);
+	close_handle(&files->frames);
+	close_handle(&files->information);
+	close_handle(&files->shared);
+	object_file_close(&files->shared_file);
+	free(files);
+}
+
+struct Dwarf_CFI_s *module_eh_frame(struct module *module)
+{
+	struct module_state *state = state_of(module);
+	struct dwarf_files *files = files_of(state);
+
+	if (!files->binary.was_opened) {
+		open_image(&files->binary, state->binary.elf.image);
+		files->eh_frame = dwarf_getcfi_elf(files->binary.elf);
+	}
+	return files->eh_frame;
+}
+
+struct Dwarf_CFI_s *module_debug_frame(struct module *module)
+{
+	struct module_state *state = state_of(module);
+	struct handle *handle = &files_of(state)->frames;
+	const struct object_file *file = module_file_with(state, ".debug_frame");
+
+	if (file && !handle->was_opened)
+		open_dwarf(state, handle, file, frame_sections);
+	return dwarf_getcfi(handle->dwarf);
+}
+
+struct Dwarf *dwarf_files_information(struct module_state *state)
+{
+	struct dwarf_files *files = files_of(state);
+
+	if (files->information.was_opened)
+		return files->information.dwarf;
+	const struct object_file *file = module_file_with(state, ".debug_info");
+
+	// A kernel module's debug information has yet to be relocated.
+	if (!file || file->elf.type == ET_REL)
+		return NULL;
+	open_dwarf(state, &files->information, file, information_sections);
+	search_shared_debug(state, file, &files->shared_file);
+	open_dwarf(state, &files->shared, &files->shared_file, information_sections);
+	if (files->information.dwarf && files->shared.dwarf)
+		dwarf_setalt(files->information.dwarf, files->shared.dwarf);
+	return files->information.dwarf;
+}
+#else
+void dwarf_files_destroy(struct dwarf_files *files UNUSED)
+{
+}
+
+struct Dwarf_CFI_s *module_eh_frame(struct module *module UNUSED)
+{
+	return NULL;
+}
+
+struct Dwarf_CFI_s *module_debug_frame(struct module *module UNUSED)
+{
+	return NULL;
+}
+#endif

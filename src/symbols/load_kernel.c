@@ -1,0 +1,123 @@
+// The symbols of the kernel and of its modules.
+#include "symbols/build_id.h"
+#include "symbols/evidence.h"
+#include "symbols/load.h"
+#include "symbols/search.h"
+
+// Each boot puts the kernel at another address. The recording has that of one symbol, the anchor.
+static bool relocate(struct module_state *state, const char *path)
+{
+	if (!state->anchor)
+		return true;
+	const struct symbol_entry *anchor =
+		symbol_table_find_name(&state->symbols, text_of(state->anchor));
+
+	if (anchor)
+		state->bias = anchor->start - state->identity.load_address;
+	else
+		note_rejection(state, path, "lacks the symbol that shows where the kernel was");
+	return anchor;
+}
+
+static void forget_symbols(struct module_state *state)
+{
+	state->symbols.count = 0;
+	state->source = NULL;
+	state->bias = 0;
+	kallsyms_index_deinit(&state->kallsyms_index);
+	input_deinit(&state->list);
+}
+
+static bool read_kallsyms(struct module_state *state, const char *path, struct bytes content)
+{
+	// A trace without mappings of its own has one for everything, the kernel's modules too.
+	bool is_everything = !state->first_mapping.start && state->first_mapping.size == UINT64_MAX;
+
+	kallsyms_read((struct text){ (const char *)content.data, content.size }, &state->symbols,
+		      is_everything ? NULL : &state->kallsyms_index);
+	state->symbols.alias_choice = is_everything ? ALIAS_FIRST : ALIAS_BEST;
+	if (content.size && !state->symbols.count)
+		note_rejection(state, path, "has no addresses; only root may see them");
+	if (state->symbols.count && relocate(state, path))
+		state->source = path;
+	else
+		forget_symbols(state);
+	return state->source;
+}
+
+// It may be a pipe.
+static bool read_kallsyms_file(struct module_state *state, const char *path)
+{
+	struct error *error = input_open(&state->list, path);
+
+	error_destroy(error ? error : input_load(&state->list));
+	return read_kallsyms(state, state->list.path, state->list.content);
+}
+
+static bool read_vmlinux(struct module_state *state)
+{
+	load_elf(state);
+	if (state->source && !relocate(state, state->source)) {
+		forget_symbols(state);
+		object_file_close(&state->binary);
+		object_file_close(&state->debug);
+	}
+	return state->source;
+}
+
+static bool read_cached_kallsyms(struct module_state *state)
+{
+	if (!state->owner->cache || !state->module.build_id.size)
+		return false;
+	AUTO_FREE char *path =
+		build_id_path(state->owner->cache, &state->module.build_id, "/kallsyms");
+
+	error_destroy(input_open_file(&state->list, path));
+	return read_kallsyms(state, state->list.path, state->list.content);
+}
+
+static void read_running_kallsyms(struct module_state *state)
+{
+	if (*state->owner->root || !is_recorded_kernel(state->owner->trace, state))
+		return;
+	// Without a build id, only its address shows that this is the kernel that was running.
+	if (read_kallsyms_file(state, "/proc/kallsyms") && state->bias &&
+	    !state->module.build_id.size)
+		forget_symbols(state);
+}
+
+void load_kernel(struct module_state *state)
+{
+	const struct symbol_options *options = &state->owner->options;
+	const struct trace *trace = state->owner->trace;
+
+	if (options->kallsyms)
+		read_kallsyms_file(state, options->kallsyms);
+	else if (options->vmlinux)
+		read_vmlinux(state);
+	else if (trace->kallsyms.size)
+		read_kallsyms(state, trace->path, trace->kallsyms);
+	// Even the right file is of no use without an anchor to place it by.
+	else if (state->anchor && !read_vmlinux(state) && !read_cached_kallsyms(state))
+		read_running_kallsyms(state);
+}
+
+void load_kernel_module(struct module_state *state)
+{
+	struct module_state *kernel = state->owner->kernel;
+	const struct mapping_change *mapping = &state->first_mapping;
+
+	// A kallsyms of another boot has the module elsewhere.
+	if (kernel && !module_load(kernel)->bias)
+		kallsyms_read_module(&kernel->kallsyms_index, state->module.short_name.raw,
+				     &state->symbols);
+	vector_each(symbol, &state->symbols) {
+		if (symbol->start - mapping->start < mapping->size) {
+			state->bias = state->identity.load_address;
+			state->source = kernel->source;
+			return;
+		}
+	}
+	state->symbols.count = 0;
+	load_elf(state);
+}

@@ -1,0 +1,168 @@
+#include "symbols/symbol_table.h"
+
+#include "symbols/demangle.h"
+
+#define RADIX_BITS 11
+// A gap wider than this is no function or variable, but the end of a region.
+#define UNSIZED_LIMIT (UINT64_C(64) << 20)
+#define LAST_SYMBOL_ALIGNMENT 4096
+// How many symbols may lie inside another, before it is no longer seen around them.
+#define NESTED_SYMBOL_LIMIT 32
+
+void symbol_table_reserve(struct symbol_table *table, size_t count)
+{
+	if (table->capacity - table->count >= count)
+		return;
+	table->capacity = table->count + count;
+	table->items = reallocate(table->items, table->capacity, sizeof(*table->items));
+}
+
+static void sort_by_digit(const struct symbol_entry *from, struct symbol_entry *to, size_t count,
+			  unsigned shift)
+{
+	size_t places[(1 << RADIX_BITS) + 1] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		places[bits_at(from[i].start, shift, RADIX_BITS) + 1]++;
+	for (size_t digit = 1; digit < ARRAY_LENGTH(places); digit++)
+		places[digit] += places[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[places[bits_at(from[i].start, shift, RADIX_BITS)]++] = from[i];
+}
+
+// A radix sort: it is stable, and several times faster than qsort on a large program.
+void symbol_table_sort(struct symbol_table *table)
+{
+	uint64_t varying_bits = 0;
+	bool is_sorted = true;
+
+	for (size_t i = 1; i < table->count; i++) {
+		varying_bits |= table->items[i].start ^ table->items[i - 1].start;
+		is_sorted &= table->items[i].start >= table->items[i - 1].start;
+	}
+	if (is_sorted)
+		return;
+	struct symbol_entry *spare = reallocate(NULL, table->count, sizeof(*spare));
+
+	for (unsigned shift = 0; shift < 64; shift += RADIX_BITS) {
+		struct symbol_entry *from = table->items;
+
+		if (!bits_at(varying_bits, shift, RADIX_BITS))
+			continue;
+		sort_by_digit(from, spare, table->count, shift);
+		table->items = spare;
+		spare = from;
+	}
+	table->capacity = table->count;
+	free(spare);
+}
+
+void symbol_table_merge(struct symbol_table *table, struct symbol_table *more)
+{
+	size_t own = table->count, added = more->count;
+
+	symbol_table_sort(more);
+	symbol_table_reserve(table, added);
+	table->count += added;
+	for (size_t to = table->count; added;)
+		table->items[--to] =
+			own && table->items[own - 1].start > more->items[added - 1].start
+				? table->items[--own]
+				: more->items[--added];
+}
+
+// How many symbols start at or below `address`.
+static size_t count_up_to(const struct symbol_table *table, uint64_t address)
+{
+	size_t low = 0;
+
+	for (size_t high = table->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (table->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+uint64_t symbol_table_size_of(const struct symbol_table *table, const struct symbol_entry *entry)
+{
+	if (!(entry->flags & SYMBOL_UNSIZED))
+		return entry->size;
+	size_t next = count_up_to(table, entry->start);
+	uint64_t gap = next < table->count ? table->items[next].start - entry->start : UINT64_MAX;
+
+	if (entry->size)
+		return MIN(gap, entry->size);
+	if (gap <= UNSIZED_LIMIT)
+		return gap;
+	return align_up(entry->start, LAST_SYMBOL_ALIGNMENT) + LAST_SYMBOL_ALIGNMENT - entry->start;
+}
+
+void symbol_table_spell(const struct symbol_table *table, const struct symbol_entry *entry,
+			struct buffer *out)
+{
+	if ((entry->flags & SYMBOL_MANGLED) && !table->no_demangling)
+		buffer_demangled(out, symbol_entry_name(entry));
+	else
+		buffer_text(out, symbol_entry_name(entry));
+	if (entry->flags & SYMBOL_STUB)
+		buffer_string(out, "@plt");
+}
+
+// Higher is better: not weak, then global, then few leading underscores, then a long name.
+static uint64_t publicity(const struct symbol_table *table, const struct symbol_entry *entry)
+{
+	AUTO_BUFFER name = { 0 };
+
+	symbol_table_spell(table, entry, &name);
+	uint64_t underscores = MIN(strspn(buffer_terminate(&name), "_"), UINT8_MAX);
+
+	return (uint64_t) !(entry->flags & SYMBOL_WEAK) << 41 |
+	       (uint64_t) !!(entry->flags & SYMBOL_GLOBAL) << 40 | (UINT8_MAX - underscores) << 32 |
+	       (uint32_t)name.length;
+}
+
+static const struct symbol_entry *choose_alias(const struct symbol_table *table,
+					       const struct symbol_entry *first,
+					       const struct symbol_entry *last)
+{
+	const struct symbol_entry *best = last;
+
+	if (table->alias_choice != ALIAS_BEST)
+		return table->alias_choice == ALIAS_FIRST ? first : last;
+	// perf lets only the last of the unsized ones reach the next symbol. Ties go to the first.
+	for (const struct symbol_entry *entry = last; entry != first;)
+		if (!((--entry)->flags & SYMBOL_UNSIZED) &&
+		    publicity(table, entry) >= publicity(table, best))
+			best = entry;
+	return best;
+}
+
+const struct symbol_entry *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+	size_t end = count_up_to(table, address);
+
+	for (unsigned tries = 0; end && tries < NESTED_SYMBOL_LIMIT; tries++) {
+		const struct symbol_entry *last = &table->items[--end];
+
+		while (end && table->items[end - 1].start == last->start)
+			end--;
+		const struct symbol_entry *entry = choose_alias(table, &table->items[end], last);
+
+		if (address - entry->start < symbol_table_size_of(table, entry))
+			return entry;
+	}
+	return NULL;
+}
+
+const struct symbol_entry *symbol_table_find_name(const struct symbol_table *table,
+						  struct text name)
+{
+	vector_each(entry, table)
+		if (text_equal(symbol_entry_name(entry), name))
+			return entry;
+	return NULL;
+}

@@ -3,8 +3,11 @@
 
 #include <elf.h>
 
+#include "arch/syscall_names.inc"
+
 #define BITS(first, last) ((BIT(last) << 1) - BIT(first))
 #define REGISTERS(names) .register_names = (names), .register_count = ARRAY_LENGTH(names)
+#define SYSCALLS(table) .syscalls = (table), .syscall_count = ARRAY_LENGTH(table)
 #define NUMBERED(numbers) .perf_numbers = (numbers), .register_count = ARRAY_LENGTH(numbers)
 
 static const char
@@ -65,8 +68,9 @@ static const char *const mips_registers[] = {
 };
 
 static const uint8_t same_numbers[] = {
-	0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-	16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+	0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+	11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+	22, 23, 24, 25, 26, 27, 28, 29, 30, 31, [POWERPC_LINK_REGISTER] = 36,
 };
 static const uint8_t x86_64_numbers[] = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23 };
 static const uint8_t i386_numbers[] = { 0, 2, 3, 1, 7, 6, 4, 5 };
@@ -78,59 +82,73 @@ static const uint8_t s390_numbers[] = {
 };
 
 static const struct calling_convention x86_64_convention = {
-	NUMBERED(x86_64_numbers),
-	.perf_pc = 8,
-	.stack_pointer = 7,
-	.frame_pointer = 6,
-	.preserved = BIT(3) | BIT(6) | BITS(12, 15),
+	NUMBERED(x86_64_numbers),    .perf_pc = 8, .stack_pointer = 7, .frame_pointer = 6,
+	.chain = FRAME_RECORD_ABOVE,
 };
 
 static const struct calling_convention i386_convention = {
-	NUMBERED(i386_numbers),           .perf_pc = 8, .stack_pointer = 4, .frame_pointer = 5,
-	.preserved = BIT(3) | BITS(5, 7),
+	NUMBERED(i386_numbers),      .perf_pc = 8, .stack_pointer = 4, .frame_pointer = 5,
+	.chain = FRAME_RECORD_ABOVE,
 };
 
 static const struct calling_convention arm64_convention = {
-	NUMBERED(same_numbers),    .perf_pc = 32,       .perf_link = 30,
-	.has_link_register = true, .stack_pointer = 31, .frame_pointer = 29,
-	.preserved = BITS(19, 29),
+	.perf_numbers = same_numbers,
+	.register_count = 32,
+	.perf_pc = 32,
+	.stack_pointer = 31,
+	.frame_pointer = 29,
+	.link_register = 30,
+	.is_chain_required = true,
+	.chain = FRAME_RECORD_ABOVE,
 };
 
+// Compilers disagree on ARM's frame record, and Thumb code has none.
 static const struct calling_convention arm_convention = {
 	.perf_numbers = same_numbers,
-	.register_count = 16,
+	.register_count = 15,
 	.perf_pc = 15,
-	.perf_link = 14,
-	.has_link_register = true,
 	.stack_pointer = 13,
-	.frame_pointer = 11,
-	.preserved = BITS(4, 11),
+	.link_register = 14,
 };
 
-static const struct calling_convention powerpc_convention = {
-	NUMBERED(same_numbers),    .perf_pc = 32,      .perf_link = 36,
-	.has_link_register = true, .stack_pointer = 1, .frame_pointer = 31,
-	.preserved = BITS(14, 31),
+static const struct calling_convention ppc64_convention = {
+	NUMBERED(same_numbers),
+	.perf_pc = 32,
+	.stack_pointer = 1,
+	.link_register = POWERPC_LINK_REGISTER,
+	.is_chain_required = true,
+	.chain = BACK_CHAIN,
+	.link_slot = 2,
+};
+
+static const struct calling_convention ppc32_convention = {
+	NUMBERED(same_numbers),
+	.perf_pc = 32,
+	.stack_pointer = 1,
+	.link_register = POWERPC_LINK_REGISTER,
+	.is_chain_required = true,
+	.chain = BACK_CHAIN,
+	.link_slot = 1,
+};
+
+static const struct calling_convention s390x_convention = {
+	NUMBERED(s390_numbers), .perf_pc = 33,   .stack_pointer = 15, .link_register = 14,
+	.chain = BACK_CHAIN,    .link_slot = 14, .cfa_bias = 160,
 };
 
 static const struct calling_convention s390_convention = {
-	NUMBERED(s390_numbers),
-	.perf_pc = 33,
-	.perf_link = 14,
-	.has_link_register = true,
-	.stack_pointer = 15,
-	.frame_pointer = 11,
-	.preserved = BITS(6, 13) | BITS(24, 31),
+	NUMBERED(s390_numbers), .perf_pc = 33,   .stack_pointer = 15, .link_register = 14,
+	.chain = BACK_CHAIN,    .link_slot = 14, .cfa_bias = 96,
 };
 
 static const struct calling_convention riscv_convention = {
-	NUMBERED(same_numbers),
+	.perf_numbers = same_numbers,
+	.register_count = 32,
 	.perf_pc = 0,
-	.perf_link = 1,
-	.has_link_register = true,
 	.stack_pointer = 2,
 	.frame_pointer = 8,
-	.preserved = BITS(8, 9) | BITS(18, 27),
+	.link_register = 1,
+	.chain = FRAME_RECORD_BELOW,
 };
 
 enum {
@@ -151,24 +169,27 @@ enum {
 
 static const struct arch rows[] = {
 	[X86_64] = { "x86_64", EM_X86_64, 8, REGISTERS(x86_registers), BITS(0, 11) | BITS(16, 23),
-		     &x86_64_convention, &rows[I386] },
-	[I386] = { "i386", EM_386, 4, REGISTERS(x86_registers), BITS(0, 11), &i386_convention },
+		     &x86_64_convention, &rows[I386], SYSCALLS(x86_64_syscalls) },
+	[I386] = { "i386", EM_386, 4, REGISTERS(x86_registers), BITS(0, 11), &i386_convention,
+		   SYSCALLS(i386_syscalls) },
 	[ARM64] = { "aarch64", EM_AARCH64, 8, REGISTERS(arm64_registers), BITS(0, 32),
-		    &arm64_convention, &rows[ARM] },
-	[ARM] = { "arm", EM_ARM, 4, REGISTERS(arm_registers), BITS(0, 15), &arm_convention },
+		    &arm64_convention, &rows[ARM], SYSCALLS(arm64_syscalls) },
+	[ARM] = { "arm", EM_ARM, 4, REGISTERS(arm_registers), BITS(0, 15), &arm_convention,
+		  SYSCALLS(arm_syscalls) },
 	[PPC64] = { "ppc64", EM_PPC64, 8, REGISTERS(powerpc_registers), BITS(0, 44),
-		    &powerpc_convention, &rows[PPC32] },
-	[PPC32] = { "ppc", EM_PPC, 4, REGISTERS(powerpc_registers), BITS(0, 44),
-		    &powerpc_convention },
-	[S390X] = { "s390x", EM_S390, 8, REGISTERS(s390_registers), BITS(0, 33), &s390_convention,
-		    &rows[S390] },
-	[S390] = { "s390", EM_S390, 4, REGISTERS(s390_registers), BITS(0, 33), &s390_convention },
+		    &ppc64_convention, &rows[PPC32], SYSCALLS(ppc64_syscalls) },
+	[PPC32] = { "ppc", EM_PPC, 4, REGISTERS(powerpc_registers), BITS(0, 44), &ppc32_convention,
+		    SYSCALLS(ppc32_syscalls) },
+	[S390X] = { "s390x", EM_S390, 8, REGISTERS(s390_registers), BITS(0, 33), &s390x_convention,
+		    &rows[S390], SYSCALLS(s390x_syscalls) },
+	[S390] = { "s390", EM_S390, 4, REGISTERS(s390_registers), BITS(0, 33), &s390_convention,
+		   SYSCALLS(s390_syscalls) },
 	[RISCV64] = { "riscv64", EM_RISCV, 8, REGISTERS(riscv_registers), BITS(0, 31),
-		      &riscv_convention, &rows[RISCV32] },
+		      &riscv_convention, &rows[RISCV32], SYSCALLS(riscv64_syscalls) },
 	[RISCV32] = { "riscv32", EM_RISCV, 4, REGISTERS(riscv_registers), BITS(0, 31),
-		      &riscv_convention },
+		      &riscv_convention, SYSCALLS(riscv32_syscalls) },
 	[LOONGARCH64] = { "loongarch64", EM_LOONGARCH, 8, REGISTERS(loongarch_registers),
-			  BITS(0, 31) },
+			  BITS(0, 31), SYSCALLS(loongarch64_syscalls) },
 	[MIPS64] = { "mips64", EM_MIPS, 8, REGISTERS(mips_registers), BITS(0, 29),
 		     .narrow = &rows[MIPS32] },
 	[MIPS32] = { "mips", EM_MIPS, 4, REGISTERS(mips_registers), BITS(0, 29) },
@@ -223,4 +244,11 @@ const struct arch *arch_by_elf_machine(uint16_t elf_machine, unsigned word_size)
 		if (row->elf_machine == elf_machine && row->word_size == word_size)
 			return row;
 	return NULL;
+}
+
+const char *arch_syscall_name(const struct arch *arch, int64_t number)
+{
+	if (!arch || number < 0 || number >= arch->syscall_count)
+		return NULL;
+	return syscall_names[arch->syscalls[number]];
 }

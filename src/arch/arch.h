@@ -3,15 +3,30 @@
 
 #include "base/bytes.h"
 
-// How a target's frames are laid out. Registers have their DWARF numbers, unless said otherwise.
+// PowerPC's link register, whose DWARF number lies far above those of the other registers.
+#define POWERPC_LINK_REGISTER 32
+
+// How frames point to one another, in code that keeps up such a chain.
+enum frame_chain {
+	NO_FRAME_CHAIN,
+	FRAME_RECORD_ABOVE, // the frame pointer points at its caller's, then the return address
+	FRAME_RECORD_BELOW, // those two words end where the frame pointer points
+	BACK_CHAIN,         // the stack pointer points at its caller's
+};
+
+// How a target's frames are laid out. Registers have their DWARF numbers.
 struct calling_convention {
 	// perf's number for each register, up to the last that unwinding can need.
 	const uint8_t *perf_numbers;
 	uint8_t register_count;
-	uint8_t perf_pc, perf_link; // perf's numbers; only targets with a link register have both
-	bool has_link_register;
+	uint8_t perf_pc;
 	uint8_t stack_pointer, frame_pointer;
-	uint32_t preserved; // a bit for each register that a call leaves as it was
+	uint8_t link_register; // 0 if a call pushes its return address
+	uint8_t cfa_bias; // how far the canonical frame address is above the caller's stack pointer
+	enum frame_chain chain;
+	bool is_chain_required; // by the ABI, of every function that makes calls
+	uint8_t link_slot;      // with a back chain: the word of the caller's frame that holds the
+				// return address
 };
 
 struct arch {
@@ -25,8 +40,12 @@ struct arch {
 	uint64_t unwind_register_mask;
 	const struct calling_convention *convention; // NULL if stack dumps cannot be unwound
 	const struct arch *narrow;                   // the row of its 32-bit tasks, if it has any
+	const uint16_t *syscalls;                    // see arch_syscall_name
+	uint16_t syscall_count;
 };
 
 // By any spelling of `uname -m`. NULL if unknown, which every caller must allow for.
 const struct arch *arch_by_name(struct text name);
 const struct arch *arch_by_elf_machine(uint16_t elf_machine, unsigned word_size);
+// "openat". NULL if the number is not in use, or `arch` is NULL or has no table.
+const char *arch_syscall_name(const struct arch *arch, int64_t number);

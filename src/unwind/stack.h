@@ -7,8 +7,8 @@
 #define DEFAULT_MAX_STACK 127
 
 struct stack_options {
-	uint32_t max_depth;
-	bool with_inlined;
+	uint32_t max_depth; // as in perf, of the recorded chain and of the unwound part, each
+	bool with_inlined;  // as in perf, in the unwound part
 };
 
 struct stack_entry {
@@ -30,6 +30,6 @@ void unwinder_destroy(struct unwinder *unwinder);
 // event with neither gives none.
 struct stack unwind(struct unwinder *unwinder, const struct event *event,
 		    const struct stack_options *options);
-// If most of the stacks that these unwinders gave had no callers, says why and what to do.
+// If most of the stacks that these unwinders gave were cut short, says why and what to do.
 void unwinders_advise(struct unwinder *const *unwinders, size_t count,
 		      struct diagnostics *diagnostics);

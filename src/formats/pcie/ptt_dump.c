@@ -25,42 +25,42 @@ ALWAYS_INLINE char *put_word(char *to, const uint8_t *entry, uint64_t offset, si
 
 static char *put_8dw(char *to, const uint8_t *entry, uint64_t offset)
 {
-	to = put_text(put_word(to, entry, offset, 1), TEXT("Prefix\n"));
-	to = put_text(put_word(to, entry, offset, 2), TEXT("Header DW0\n"));
-	to = put_text(put_word(to, entry, offset, 3), TEXT("Header DW1\n"));
-	to = put_text(put_word(to, entry, offset, 4), TEXT("Header DW2\n"));
-	to = put_text(put_word(to, entry, offset, 5), TEXT("Header DW3\n"));
-	return put_text(put_word(to, entry, offset, 7), TEXT("Time\n"));
+	to = PUT(put_word(to, entry, offset, 1), "Prefix\n");
+	to = PUT(put_word(to, entry, offset, 2), "Header DW0\n");
+	to = PUT(put_word(to, entry, offset, 3), "Header DW1\n");
+	to = PUT(put_word(to, entry, offset, 4), "Header DW2\n");
+	to = PUT(put_word(to, entry, offset, 5), "Header DW3\n");
+	return PUT(put_word(to, entry, offset, 7), "Time\n");
 }
 
 static char *put_4dw(char *to, const uint8_t *entry, uint64_t offset)
 {
 	struct ptt_summary first = ptt_summary_of(ptt_word(entry, 0));
 
-	to = put_hex(put_text(put_word(to, entry, offset, 0), TEXT("Format ")), first.format);
-	to = put_hex(put_text(to, TEXT(" Type ")), first.type);
-	to = put_fixed_hex(put_text(to, TEXT(" T9 ")), first.t9, 1);
-	to = put_fixed_hex(put_text(to, TEXT(" T8 ")), first.t8, 1);
-	to = put_fixed_hex(put_text(to, TEXT(" TH ")), first.th, 1);
-	to = put_fixed_hex(put_text(to, TEXT(" SO ")), first.so, 1);
-	to = put_hex(put_text(to, TEXT(" Length ")), first.length);
-	to = put_hex(put_text(to, TEXT(" Time ")), first.time);
+	to = put_hex(PUT(put_word(to, entry, offset, 0), "Format "), first.format);
+	to = put_hex(PUT(to, " Type "), first.type);
+	to = put_fixed_hex(PUT(to, " T9 "), first.t9, 1);
+	to = put_fixed_hex(PUT(to, " T8 "), first.t8, 1);
+	to = put_fixed_hex(PUT(to, " TH "), first.th, 1);
+	to = put_fixed_hex(PUT(to, " SO "), first.so, 1);
+	to = put_hex(PUT(to, " Length "), first.length);
+	to = put_hex(PUT(to, " Time "), first.time);
 	*to++ = '\n';
-	to = put_text(put_word(to, entry, offset, 1), TEXT("Header DW1\n"));
-	to = put_text(put_word(to, entry, offset, 2), TEXT("Header DW2\n"));
-	return put_text(put_word(to, entry, offset, 3), TEXT("Header DW3\n"));
+	to = PUT(put_word(to, entry, offset, 1), "Header DW1\n");
+	to = PUT(put_word(to, entry, offset, 2), "Header DW2\n");
+	return PUT(put_word(to, entry, offset, 3), "Header DW3\n");
 }
 
 static char *put_meaning(char *to, enum ptt_slot slot, const struct ptt_entry *entry)
 {
-	to = put_text(to, TEXT(".       TLP: "));
+	to = PUT(to, ".       TLP: ");
 	if (slot == PTT_PACKET)
 		to = put_tlp(to, &entry->tlp);
 	else if (slot == PTT_EMPTY)
-		to = put_text(to, TEXT("none, the entry is empty"));
+		to = PUT(to, "none, the entry is empty");
 	else
-		to = put_text(to, TEXT("none, the entry lacks its marker"));
-	return put_text(to, TEXT("\n"));
+		to = PUT(to, "none, the entry lacks its marker");
+	return PUT(to, "\n");
 }
 
 bool ptt_dump_piece(const struct event *aux_event, struct buffer *out)

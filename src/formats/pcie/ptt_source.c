@@ -38,8 +38,8 @@ static void print_packet(const struct event *event, const struct print_context *
 	const struct ptt_entry *entry = &packet_of(event)->entry;
 	char *to = buffer_reserve(out, TLP_TEXT_MAX_LENGTH + NUMBER_MAX_LENGTH);
 
-	to = put_text(put_tlp(to, &entry->tlp), TEXT(" (raw time "));
-	buffer_commit(out, put_text(put_unsigned(to, entry->time), TEXT(")")));
+	to = PUT(put_tlp(to, &entry->tlp), " (raw time ");
+	buffer_commit(out, PUT(put_unsigned(to, entry->time), ")"));
 }
 
 static void need_class(struct ptt_source *ptt)

@@ -234,7 +234,7 @@ ALWAYS_INLINE struct tlp_span tlp_span(const struct tlp *tlp)
 	// For each value of the four enables: how many are set, and clear at either end.
 	static const uint8_t set[] = { 0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4 };
 	static const uint8_t clear_below[] = { 4, 0, 1, 0, 2, 0, 1, 0, 3, 0, 1, 0, 2, 0, 1, 0 };
-	static const uint8_t clear_above[] = { 4, 3, 2, 2, 1, 1, 1, 1 };
+	static const uint8_t clear_above[] = { 4, 3, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0 };
 	uint64_t start = tlp_is(tlp, TLP_CONFIG) ? 4 * tlp_register_number(tlp) : tlp_address(tlp);
 	unsigned length = tlp_length(tlp), size = 4 * length;
 	unsigned first = tlp_first_enables(tlp), last = length > 1 ? tlp_last_enables(tlp) : first;
@@ -242,12 +242,13 @@ ALWAYS_INLINE struct tlp_span tlp_span(const struct tlp *tlp)
 	if (likely((first & last) == 0xf) || !tlp_has_byte_enables(tlp))
 		return (struct tlp_span){ start, size, size };
 	unsigned enabled = length > 1 ? size - 8 + set[first] + set[last] : set[first];
-	unsigned above = last < ARRAY_LENGTH(clear_above) ? clear_above[last] : 0;
+	// Only a malformed packet has a whole word without enables at one end.
+	unsigned below = first || length > 2 ? clear_below[first] : 4U + clear_below[last];
+	unsigned above = last || length > 2 ? clear_above[last] : 4U + clear_above[first];
 
 	if (!enabled)
 		return (struct tlp_span){ start, 0, 0 };
-	return (struct tlp_span){ start + clear_below[first], size - clear_below[first] - above,
-				  enabled };
+	return (struct tlp_span){ start + below, size - below - above, enabled };
 }
 
 // What a request asks for or carries, or what any other packet carries.

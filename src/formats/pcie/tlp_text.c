@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define PUT(to, literal) put_text(to, TEXT(literal))
-
 bool text_consume_device(struct text *text, int64_t *ret_domain, unsigned *ret_id)
 {
 	struct text rest = *text;
@@ -212,17 +210,31 @@ static char *put_defined(char *to, const struct tlp *tlp, unsigned problems)
 	return put_attributes(to, tlp);
 }
 
+char *put_tlp_flags(char *to, unsigned problems)
+{
+	return problems ? PUT(put_tlp_problems(PUT(to, "  ["), problems), "]") : to;
+}
+
+char *put_tlp_kind(char *to, enum tlp_kind kind)
+{
+	char *end = put_spaces(to, sizeof("FetchAdd"));
+
+	put_text(to, tlp_kind_name(kind));
+	return end;
+}
+
+static char *put_undefined(char *to, const struct tlp *tlp)
+{
+	to = put_unsigned(PUT(to, " has Fmt "), tlp_fmt(tlp));
+	to = put_hex(PUT(to, " and Type 0x"), tlp_type(tlp));
+	return tlp_word_is_prefix(tlp->dw[0]) ? PUT(to, ", which start a prefix") : to;
+}
+
 char *put_tlp(char *to, const struct tlp *tlp)
 {
 	unsigned problems = tlp_problems(tlp);
 
-	put_spaces(to, TLP_KIND_WIDTH + 1);
-	put_text(to, tlp_kind_name(tlp->kind));
-	to = put_text(to + TLP_KIND_WIDTH + 1, tlp_kind_meaning(tlp->kind));
-	if (tlp->kind == TLP_INVALID)
-		to = put_hex(PUT(put_unsigned(PUT(to, " has Fmt "), tlp_fmt(tlp)), " and Type 0x"),
-			     tlp_type(tlp));
-	else
-		to = put_defined(to, tlp, problems);
-	return problems ? PUT(put_tlp_problems(PUT(to, "  ["), problems), "]") : to;
+	to = put_text(put_tlp_kind(to, tlp->kind), tlp_kind_meaning(tlp->kind));
+	to = tlp->kind == TLP_INVALID ? put_undefined(to, tlp) : put_defined(to, tlp, problems);
+	return put_tlp_flags(to, problems);
 }

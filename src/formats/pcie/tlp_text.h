@@ -6,7 +6,8 @@
 
 // Room enough for any one of these.
 #define TLP_TEXT_MAX_LENGTH 768
-#define TLP_KIND_WIDTH 8
+
+#define PUT(to, literal) put_text(to, TEXT(literal))
 
 // "01:00.0"
 ALWAYS_INLINE char *put_device(char *to, unsigned id)
@@ -26,9 +27,13 @@ bool text_consume_device(struct text *text, int64_t *ret_domain, unsigned *ret_i
 
 // "60002008 010002ff 00000820 ab44e710"
 char *put_header_words(char *to, const uint32_t words[TLP_HEADER_WORDS]);
+// "MWr      ", as wide for every kind.
+char *put_tlp_kind(char *to, enum tlp_kind kind);
 // "32 bytes at 0x820ab44e710", of a request.
 char *put_tlp_span(char *to, const struct tlp *tlp);
 // "MWr      memory write from 01:00.0, 32 bytes at 0x820ab44e710, relaxed ordering"
 char *put_tlp(char *to, const struct tlp *tlp);
 // "malformed: crosses a 4 KiB boundary; poisoned"
 char *put_tlp_problems(char *to, unsigned problems);
+// The same in brackets, to end a line; nothing if there are none.
+char *put_tlp_flags(char *to, unsigned problems);

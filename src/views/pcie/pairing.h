@@ -1,0 +1,61 @@
+// Pairs non-posted requests with their completions, by requester and tag.
+//
+// An entry does not say which way its packet went, and most settings of the unit leave some
+// completions out. So a request without one is suspect only if the settings cover all completions,
+// or if the trace has shown others to the same requester.
+#pragma once
+
+#include "base/table.h"
+#include "base/vector.h"
+#include "formats/pcie/ptt_piece.h"
+#include "formats/pcie/tlp_problems.h"
+#include "views/pcie/packet_filter.h"
+#include "views/pcie/ptt_clock.h"
+
+enum ending {
+	ENDED_COMPLETED,   // by its last completion, whatever the status
+	ENDED_NOT_TRACED,  // the settings may have left its completion out
+	ENDED_TAG_REUSED,  // still open when its tag was used again
+	ENDED_TRACE_ENDED, // still open at the end
+	ENDED_NO_REQUEST,  // a completion alone
+	ENDING_COUNT,
+};
+
+struct transaction {
+	bool is_open;
+	uint64_t number; // in the order of their first packets, from 0
+	uint64_t row, start;
+	struct tlp request;                     // of a completion alone, that completion
+	struct tlp completion;                  // the latest
+	uint32_t request_time, completion_time; // raw
+	unsigned problems;                      // of its completions
+	uint64_t completion_count, bytes;
+	VECTOR(uint64_t) completion_rows; // if the pairing keeps rows
+};
+
+// Zero it, and set the first four members.
+struct pairing {
+	struct ptt_clock clock;
+	bool keeps_rows;
+	// The transaction is valid only during the call. Its latency is `clock.now - start`.
+	void (*on_end)(struct pairing *pairing, const struct transaction *transaction,
+		       enum ending ending);
+	// May be NULL.
+	void (*on_start)(struct pairing *pairing);
+
+	uint64_t started_count, row_count;
+	struct ptt_setup setup;
+	struct table by_tag; // each stays when it ends, for the next request with its tag
+	struct transaction lone_completion;
+	struct arena arena;
+	bool was_answered[UINT16_MAX + 1]; // by requester
+};
+
+void pairing_deinit(struct pairing *pairing);
+// Takes the pieces of one trace, in order. Returns how many entries lacked their marker.
+size_t pairing_add_piece(struct pairing *pairing, const struct ptt_piece *piece);
+// Ends what is still open, oldest first.
+void pairing_finish(struct pairing *pairing);
+
+bool transaction_passes(const struct transaction *transaction, enum ending ending,
+			const struct packet_filter *filter);

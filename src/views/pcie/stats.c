@@ -1,0 +1,105 @@
+// `pcie stats`: workers count packets apart, while transactions are paired in order.
+#include "views/pcie/stats_text.h"
+#include "views/pcie/view.h"
+
+struct stats {
+	struct pcie_view view;
+	struct pairing pairing;
+	bool accepts_all;
+	char *event_name;
+	struct traffic *by_worker[MAX_WORKERS];
+	struct traffic total;
+};
+
+static struct stats *stats_of(struct pcie_view *view)
+{
+	return CONTAINER_OF(view, struct stats, view);
+}
+
+static void count_packets(struct pcie_view *view, struct worker *worker,
+			  const struct ptt_piece *piece)
+{
+	struct traffic **traffic = &stats_of(view)->by_worker[worker->index];
+
+	if (!*traffic)
+		*traffic = NEW(struct traffic);
+	traffic_add_piece(*traffic, piece, &view->options->filter);
+}
+
+static void count_transaction(struct pairing *pairing, const struct transaction *transaction,
+			      enum ending ending)
+{
+	struct stats *stats = CONTAINER_OF(pairing, struct stats, pairing);
+	uint64_t latency = pairing->clock.now - transaction->start;
+	bool has_latency = ending == ENDED_COMPLETED && pairing->clock.reading;
+
+	if (stats->accepts_all ||
+	    transaction_passes(transaction, ending, &stats->view.options->filter))
+		traffic_add_transaction(&stats->total, transaction, ending,
+					has_latency ? &latency : NULL);
+}
+
+static void pair(struct pcie_view *view, struct worker *worker UNUSED,
+		 const struct ptt_piece *piece)
+{
+	struct stats *stats = stats_of(view);
+
+	if (!stats->event_name)
+		stats->event_name = format_string("%s", piece->aux.pmu ? piece->aux.pmu : "");
+	ptt_piece_report_damage(piece, pairing_add_piece(&stats->pairing, piece));
+}
+
+static int compare_payloads(const void *a, const void *b)
+{
+	const struct device_traffic *const *first = a, *const *second = b;
+	uint64_t first_bytes = device_payload(*first), second_bytes = device_payload(*second);
+
+	return first_bytes != second_bytes ? COMPARE(second_bytes, first_bytes)
+					   : COMPARE((*first)->id, (*second)->id);
+}
+
+static void finish(struct pcie_view *view, struct worker *worker)
+{
+	struct stats *stats = stats_of(view);
+
+	pairing_finish(&stats->pairing);
+	for (size_t i = 0; i < MAX_WORKERS; i++)
+		if (stats->by_worker[i])
+			traffic_merge(&stats->total, stats->by_worker[i]);
+	vector_sort(&stats->total.devices, compare_payloads);
+	if (view->options->csv) {
+		print_traffic_csv(&worker->out, &stats->total, view->options);
+		return;
+	}
+	print_ptt_setup(&worker->out, stats->event_name, stats->pairing.setup);
+	print_traffic(&worker->out, &stats->total, view->options);
+}
+
+static void deinit(struct pcie_view *view)
+{
+	struct stats *stats = stats_of(view);
+
+	for (size_t i = 0; i < MAX_WORKERS; i++) {
+		if (stats->by_worker[i])
+			traffic_deinit(stats->by_worker[i]);
+		free(stats->by_worker[i]);
+	}
+	traffic_deinit(&stats->total);
+	pairing_deinit(&stats->pairing);
+	free(stats->event_name);
+}
+
+struct sink *pcie_stats_create(const struct pcie_options *options, struct output *output)
+{
+	struct stats *stats = NEW(struct stats);
+
+	pcie_view_init(&stats->view, options, output);
+	stats->view.process = count_packets;
+	stats->view.commit = pair;
+	stats->view.finish = finish;
+	stats->view.deinit = deinit;
+	stats->pairing.clock = options->clock;
+	stats->pairing.on_end = count_transaction;
+	stats->accepts_all = packet_filter_is_empty(&options->filter);
+	return &stats->view.sink;
+}

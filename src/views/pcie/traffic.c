@@ -1,0 +1,137 @@
+#include "views/pcie/traffic.h"
+
+#define WITHOUT_PAYLOAD                                                                        \
+	(TLP_ONLY(TLP_MRD) | TLP_ONLY(TLP_MRDLK) | TLP_ONLY(TLP_IORD) | TLP_ONLY(TLP_CFGRD0) | \
+	 TLP_ONLY(TLP_CFGRD1))
+
+void traffic_deinit(struct traffic *traffic)
+{
+	vector_each(device, &traffic->devices) {
+		tally_deinit(&(*device)->pages);
+		tally_deinit(&(*device)->latencies);
+	}
+	vector_deinit(&traffic->devices);
+	arena_deinit(&traffic->arena);
+}
+
+static struct device_traffic *add_device(struct traffic *traffic, unsigned id)
+{
+	struct device_traffic *device = ARENA_NEW(&traffic->arena, struct device_traffic);
+
+	device->id = id;
+	device->pages.shift = RANGE_MIN_SHIFT;
+	vector_push(&traffic->devices, device);
+	return traffic->by_id[id] = device;
+}
+
+ALWAYS_INLINE struct device_traffic *device_of(struct traffic *traffic, unsigned id)
+{
+	return likely(traffic->by_id[id]) ? traffic->by_id[id] : add_device(traffic, id);
+}
+
+ALWAYS_INLINE struct kind_traffic *kind_of(struct traffic *traffic, struct device_traffic *device,
+					   enum tlp_kind kind)
+{
+	if (unlikely(!device->kinds[kind]))
+		device->kinds[kind] = ARENA_NEW(&traffic->arena, struct kind_traffic);
+	return device->kinds[kind];
+}
+
+ALWAYS_INLINE unsigned size_class_of(unsigned bytes)
+{
+	return bytes ? (unsigned)(31 - __builtin_clz((bytes - 1) | 2)) : 0;
+}
+
+ALWAYS_INLINE void add_packet(struct traffic *traffic, const struct tlp *tlp)
+{
+	struct device_traffic *device = device_of(traffic, tlp_requester(tlp));
+	struct kind_traffic *kind = kind_of(traffic, device, tlp->kind);
+	unsigned bytes = tlp_bytes(tlp), problems = tlp_problems(tlp);
+
+	if (tlp_is(tlp, TLP_MEMORY))
+		tally_add(&device->pages, tlp_address(tlp), 1, bytes);
+	kind->bytes += bytes;
+	kind->packets_by_size[size_class_of(bytes)]++;
+	for (; unlikely(problems); problems &= problems - 1)
+		device->problems[__builtin_ctz(problems)]++;
+}
+
+void traffic_add_piece(struct traffic *traffic, const struct ptt_piece *piece,
+		       const struct packet_filter *filter)
+{
+	bool accepts_all = packet_filter_is_empty(filter);
+	struct ptt_walk walk = ptt_walk_over(piece);
+	struct ptt_entry entry;
+
+	while (ptt_walk_next(&walk, &entry)) {
+		if (!accepts_all && !packet_filter_accepts(filter, entry.tlp))
+			continue;
+		if (unlikely(entry.tlp.kind == TLP_INVALID))
+			traffic->undefined_count++;
+		else
+			add_packet(traffic, &entry.tlp);
+	}
+}
+
+void traffic_add_transaction(struct traffic *traffic, const struct transaction *transaction,
+			     enum ending ending, const uint64_t *latency)
+{
+	struct device_traffic *device = device_of(traffic, tlp_requester(&transaction->request));
+
+	device->endings[ending]++;
+	if (!latency)
+		return;
+	int dropped = MAX(64 - __builtin_clzll(*latency | 1) - LATENCY_BITS, 0);
+
+	tally_add(&device->latencies, *latency >> dropped << dropped, 1, 0);
+	device->longest_latency = MAX(device->longest_latency, *latency);
+}
+
+static void add_counts(uint64_t *into, const uint64_t *from, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		into[i] += from[i];
+}
+
+static void merge_device(struct traffic *traffic, const struct device_traffic *from)
+{
+	struct device_traffic *into = device_of(traffic, from->id);
+
+	for (enum tlp_kind kind = 0; kind < TLP_KIND_COUNT; kind++) {
+		if (!from->kinds[kind])
+			continue;
+		struct kind_traffic *sum = kind_of(traffic, into, kind);
+
+		sum->bytes += from->kinds[kind]->bytes;
+		add_counts(sum->packets_by_size, from->kinds[kind]->packets_by_size,
+			   SIZE_CLASS_COUNT);
+	}
+	add_counts(into->problems, from->problems, TLP_PROBLEM_COUNT);
+	tally_merge(&into->pages, &from->pages);
+}
+
+void traffic_merge(struct traffic *into, const struct traffic *from)
+{
+	into->undefined_count += from->undefined_count;
+	vector_each(device, &from->devices)
+		merge_device(into, *device);
+}
+
+uint64_t kind_packets(const struct kind_traffic *kind)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; kind && i < SIZE_CLASS_COUNT; i++)
+		count += kind->packets_by_size[i];
+	return count;
+}
+
+uint64_t device_payload(const struct device_traffic *device)
+{
+	uint64_t bytes = 0;
+
+	for (enum tlp_kind kind = 0; kind < TLP_KIND_COUNT; kind++)
+		if (device->kinds[kind] && !(WITHOUT_PAYLOAD & TLP_ONLY(kind)))
+			bytes += device->kinds[kind]->bytes;
+	return bytes;
+}

@@ -36,6 +36,19 @@ void arena_reset(struct arena *arena)
 	*arena = (struct arena){ newest, (uint8_t *)newest->data, newest->size, 0 };
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+	struct arena_block **last = &other->blocks;
+
+	while (*last)
+		last = &(*last)->older;
+	*last = arena->blocks;
+	other->used += arena->used;
+	if (other->blocks != arena->blocks)
+		*arena = *other;
+	*other = (struct arena){ 0 };
+}
+
 void arena_grow(struct arena *arena, size_t size)
 {
 	size_t usual =

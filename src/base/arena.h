@@ -14,6 +14,8 @@ struct arena {
 void arena_deinit(struct arena *arena);
 // Frees every piece but keeps memory for the next ones.
 void arena_reset(struct arena *arena);
+// Takes over the pieces of `other`, which becomes empty.
+void arena_adopt(struct arena *arena, struct arena *other);
 void arena_grow(struct arena *arena, size_t size);
 
 #define AUTO_ARENA CLEANUP(arena_deinit) struct arena

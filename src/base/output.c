@@ -115,12 +115,17 @@ struct error *output_finish(struct output *output)
 	return NULL;
 }
 
+void output_discard(const struct output *output)
+{
+	if (output->partial_path)
+		remove_shallow(output->partial_path);
+}
+
 void output_deinit(struct output *output)
 {
 	if (output->descriptor > STDERR_FILENO)
 		close(output->descriptor);
-	if (output->partial_path)
-		remove_shallow(output->partial_path);
+	output_discard(output);
 	free(output->partial_path);
 	free(output->path);
 	*output = (struct output){ 0 };
@@ -141,6 +146,8 @@ struct error *write_fully(int descriptor, struct bytes bytes, const char *path)
 
 struct error *output_write(struct output *output, struct bytes bytes)
 {
+	if (bytes.size)
+		output->has_begun = true;
 	return write_fully(output->descriptor, bytes, output->path);
 }
 

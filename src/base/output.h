@@ -6,9 +6,10 @@
 
 // A zeroed output may be deinitialised.
 struct output {
-	char *path;         // the final name; "-" is standard output
-	char *partial_path; // where it is being written; NULL if that is the final place
-	int descriptor;     // -1 for a folder
+	char *path;             // the final name; "-" is standard output
+	char *partial_path;     // where it is being written; NULL if that is the final place
+	_Atomic bool has_begun; // something was written
+	int descriptor;         // -1 for a folder
 };
 
 // The file has mode 0600, as traces are private. An existing one is refused unless `overwrite`.
@@ -19,6 +20,8 @@ struct error *output_open_folder(struct output *output, const char *path, bool o
 				 const char *hallmark);
 // Gives it the final name.
 struct error *output_finish(struct output *output);
+// Removes what there is of it, and no more, so another thread may call it.
+void output_discard(const struct output *output);
 // Removes it if it was not finished.
 void output_deinit(struct output *output);
 

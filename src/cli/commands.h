@@ -5,8 +5,9 @@
 
 #define SOON __attribute__((weak))
 
-extern const struct command script_command, evlist_command, buildid_list_command, info_command,
-	stat_report_command, convert_command, data_convert_command;
+extern const struct command script_command, convert_command, data_convert_command;
+SOON extern const struct command evlist_command, buildid_list_command, info_command,
+	stat_report_command;
 SOON extern const struct command report_command, record_command, list_command, pack_command,
 	pcie_list_command, pcie_transactions_command, pcie_stats_command, pcie_decode_command,
 	sched_latency_command, sched_timehist_command, sql_command, view_command;

@@ -23,6 +23,8 @@ struct command {
 	const char *operands;                 // for the usage line; NULL if it takes none
 	const char *examples;                 // lines that start with "crosstrace", and comments
 	const struct option_spec *options[6]; // up to five tables
+	// Gives further tables by index, and NULL after the last. May be NULL.
+	const struct option_spec *(*more_options)(size_t index);
 	// perf's flags for this command that we lack, such as "-s --script", to say so clearly.
 	const char *perf_only;
 	bool runs_program; // options end at the first operand
@@ -32,6 +34,7 @@ struct command {
 
 // Sets the options' targets, and `*ret` to the operands, or to NULL if help was asked for.
 struct error *options_parse(const struct command *command, int argc, char **argv, char ***ret);
+bool options_was_given(const struct option_spec *spec);
 void options_print_help(const struct command *command);
 // For an argument that is one of `choices`, which ends with NULL. Letter case does not matter.
 struct error *options_choose(const char *option, const char *argument, const char *const *choices,

@@ -20,6 +20,12 @@ struct batch {
 	struct event events[BATCH_CAPACITY];
 };
 
+static inline void batch_clear(struct batch *batch)
+{
+	batch->count = 0;
+	arena_reset(&batch->arena);
+}
+
 static inline bool batch_is_full(const struct batch *batch)
 {
 	return batch->count == BATCH_CAPACITY || batch->arena.used >= BATCH_ARENA_LIMIT;

@@ -170,8 +170,9 @@ struct event_class {
 	uint64_t sample_parts;   // enum sample_part, beyond what the header has
 	const char *period_unit; // "ns" for a timer; NULL for a count
 	uint8_t precise_level;
-	bool has_branch_call_stack;             // its branches are the calls that are open
-	bool is_tracking_only;                  // carries mappings and thread names, and no samples
+	bool has_branch_call_stack; // its branches are the calls that are open
+	bool has_symbolic_address;  // its samples' `address` is worth naming, as a page fault's is
+	bool is_tracking_only;      // carries mappings and thread names, and no samples
 	const struct event_class *group_leader; // NULL if it is in no group
 	const char *group_name;                 // of a leader; NULL if it has none
 

@@ -19,6 +19,7 @@ void catalog_deinit(struct catalog *catalog);
 struct trace_clock {
 	const char *name;     // "monotonic", "perf", "local"; NULL if unknown
 	bool has_epoch;       // whether `epoch_offset` is known
+	bool counts_ticks;    // its times are cycles or a count of events, not nanoseconds
 	int64_t epoch_offset; // added to an event's time, gives nanoseconds since 1970
 	const char *identity; // equal in two traces only if they share this clock; may be NULL
 };
@@ -58,7 +59,11 @@ struct trace {
 	VECTOR(struct recorded_binary) binaries;
 	struct bytes kallsyms; // embedded in the trace
 	const struct tracing_data *tracing_data;
-	struct bytes pack;       // the symbols and unwind tables that `pack` added
+	struct bytes pack; // the symbols and unwind tables that `pack` added
+	// Whether `test` accepts a class that the source may add later. May be NULL.
+	bool (*any_future_class)(const struct trace *trace,
+				 bool (*test)(const struct event_class *cls, void *context),
+				 void *context);
 	const void *format_data; // the reader's own
 
 	struct arena arena; // for all of the above, and the classes

@@ -26,6 +26,7 @@ struct session_options {
 	// Each may be NULL.
 	void (*on_message)(void *context, const char *message);
 	void (*on_progress)(void *context, uint64_t done, uint64_t total);
+	void (*on_close)(void *context, const struct catalog *catalog);
 	void *context;
 };
 
@@ -48,3 +49,8 @@ struct modules *session_modules(struct session *session, size_t input);
 // Reads to the end. A session runs once. The sink stays the caller's, who destroys it before
 // closing the session.
 struct error *session_run(struct session *session, struct sink *sink);
+
+// In place of session_run, a caller may take the batches itself, in its own thread, with the
+// session's one worker. Replaces the batch's events; leaves none at the end.
+struct error *session_read(struct session *session, unsigned kinds, struct batch *batch);
+struct worker *session_worker(struct session *session);

@@ -19,7 +19,11 @@ enum attr_type {
 enum software_event {
 	SOFTWARE_CPU_CLOCK = 0,
 	SOFTWARE_TASK_CLOCK = 1,
+	SOFTWARE_PAGE_FAULTS = 2,
+	SOFTWARE_MINOR_FAULTS = 5,
+	SOFTWARE_MAJOR_FAULTS = 6,
 	SOFTWARE_DUMMY = 9,
+	SOFTWARE_BPF_OUTPUT = 10,
 };
 
 // Bit numbers in `flags`.

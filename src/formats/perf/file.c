@@ -1,10 +1,18 @@
 #include "formats/perf/file.h"
 
-#include "base/text.h"
 #include "tracepoint/tracing_data.h"
+
+void perf_file_init(struct perf_file *file, struct trace *trace)
+{
+	file->trace = trace;
+	trace->format_data = file;
+	pthread_mutex_init(&file->cgroup_lock, NULL);
+}
 
 void perf_file_deinit(struct perf_file *file)
 {
+	table_deinit(&file->cgroup_names);
+	pthread_mutex_destroy(&file->cgroup_lock);
 	vector_each(event, &file->events)
 		vector_deinit(&(*event)->ids);
 	vector_deinit(&file->events);
@@ -32,7 +40,8 @@ void perf_file_add_event(struct perf_file *file, const struct perf_attr *attr, s
 	if (ids.count && perf_event_by_id(file, words_at(ids, 0)))
 		return;
 	if (file->events.count == PERF_EVENT_LIMIT) {
-		trace_damage(file->trace, 0, "more than the limit of %d events; the rest are left out",
+		trace_damage(file->trace, 0,
+			     "more than the limit of %d events; the rest are left out",
 			     PERF_EVENT_LIMIT);
 		return;
 	}
@@ -70,13 +79,16 @@ bool perf_parse_record(const struct perf_event *event, const uint8_t *record, bo
 		       union record_body *ret, struct sample *trailer)
 {
 	struct record_header header = record_header_at(record, big_endian);
-	struct bytes body = { record + RECORD_HEADER_SIZE, record_size(header) - RECORD_HEADER_SIZE };
-	size_t trailer_size = event && header.type < RECORD_FIRST_USER_TYPE ? event->trailer_size : 0;
+	struct bytes body = { record + RECORD_HEADER_SIZE,
+			      record_size(header) - RECORD_HEADER_SIZE };
+	size_t trailer_size =
+		event && header.type < RECORD_FIRST_USER_TYPE ? event->trailer_size : 0;
 
 	if (trailer_size > body.size)
 		return false;
 	body.size -= trailer_size;
-	struct codec codec = codec_reader((struct bytes){ body.data + body.size, trailer_size }, big_endian);
+	struct codec codec =
+		codec_reader((struct bytes){ body.data + body.size, trailer_size }, big_endian);
 
 	if (trailer_size)
 		trailer_layout(&codec, event->shape.parts, trailer);
@@ -94,94 +106,32 @@ const struct perf_event *perf_record_owner(const struct event *event)
 		       : file->events.items[event->format_flags & PERF_OWNER_INDEX];
 }
 
-static void read_sample(const struct event *event, struct sample *ret)
+void perf_file_name_cgroup(struct perf_file *file, uint64_t id, struct text name)
 {
-	bool big_endian = event->cls->trace->big_endian;
-
-	perf_parse_sample(perf_record_owner(event), event->record,
-			  record_header_at(event->record, big_endian).size, big_endian, ret);
+	pthread_mutex_lock(&file->cgroup_lock);
+	table_put(&file->cgroup_names, id, arena_string(&file->trace->arena, name));
+	pthread_mutex_unlock(&file->cgroup_lock);
 }
 
-static enum class_family family_of(const struct perf_attr *attr)
+const char *perf_file_string(const struct perf_file *file, enum feature feature)
 {
-	static const enum class_family families[] = {
-		[ATTR_HARDWARE] = FAMILY_HARDWARE, [ATTR_SOFTWARE] = FAMILY_SOFTWARE,
-		[ATTR_TRACEPOINT] = FAMILY_TRACE, [ATTR_HARDWARE_CACHE] = FAMILY_HARDWARE_CACHE,
-		[ATTR_RAW] = FAMILY_RAW, [ATTR_BREAKPOINT] = FAMILY_BREAKPOINT,
-	};
+	struct feature_values values = file->features[feature].values;
 
-	return attr->type < ARRAY_LENGTH(families) ? families[attr->type] : FAMILY_RAW;
+	return values.count ? arena_string(&file->trace->arena, feature_text(&values)) : NULL;
 }
 
-static void describe_payload(struct perf_file *file, struct perf_event *event)
+const char *perf_clock_name(uint64_t clock_id)
 {
-	static const struct field byte = { .name = "", .bits = 8, .base = 16, .size = 1 };
-	static const struct field raw = { .name = "raw_data", .kind = FIELD_ARRAY, .children = &byte,
-					  .child_count = 1, .placement = PLACED_TRAILING };
-	struct event_class *cls = &event->cls;
+	static const char *const names[] = { [0] = "realtime",
+					     [1] = "monotonic",
+					     [4] = "monotonic_raw",
+					     [7] = "boottime",
+					     [11] = "tai" };
 
-	if (event->attr.type == ATTR_TRACEPOINT && file->tracing_data)
-		event->tracepoint_name = tracing_data_bind(file->tracing_data, event->attr.config, cls);
-	if (!(event->attr.sample_type & SAMPLE_RAW)) {
-		cls->field_count = 0;
-		cls->methods.print = NULL;
-	} else if (!event->tracepoint_name) {
-		cls->fields = &raw;
-		cls->field_count = 1;
-	}
+	return clock_id < ARRAY_LENGTH(names) ? names[clock_id] : NULL;
 }
 
-static void publish_event(struct perf_file *file, struct perf_event *event)
+const struct perf_file *perf_file_of(const struct trace *trace)
 {
-	const struct perf_attr *attr = &event->attr;
-	struct event_class *cls = &event->cls;
-	bool is_software = attr->type == ATTR_SOFTWARE;
-	AUTO_BUFFER name = { 0 };
-
-	describe_payload(file, event);
-	cls->family = family_of(attr);
-	cls->methods.read_sample = read_sample;
-	cls->sample_parts = attr->sample_type;
-	cls->period_unit = is_software && attr->config <= SOFTWARE_TASK_CLOCK ? "ns" : NULL;
-	cls->precise_level = (uint8_t)attr_precise_level(attr);
-	cls->has_branch_call_stack = attr->branch_sample_type & BRANCH_CALL_STACK;
-	cls->is_tracking_only = is_software && attr->config == SOFTWARE_DUMMY;
-	if (event->given_name || event->tracepoint_name)
-		buffer_string(&name, event->given_name ? event->given_name : event->tracepoint_name);
-	else
-		attr_print_name(&name, attr);
-	trace_add_class(file->trace, cls, buffer_as_text(&name));
-}
-
-static void form_groups(struct perf_file *file)
-{
-	struct feature_values values = file->features[FEATURE_GROUP_DESC].values;
-
-	for (uint64_t left = feature_number(&values); left; left--) {
-		struct text name = feature_text(&values);
-		uint64_t first = feature_number(&values), count = feature_number(&values);
-
-		if (!count || first + count > file->events.count)
-			continue;
-		struct perf_event **members = &file->events.items[first];
-		uint64_t counters = 0;
-
-		if (!text_is(name, "{anon_group}"))
-			members[0]->cls.group_name = arena_string(&file->trace->arena, name);
-		for (size_t i = 0; i < count; i++)
-			counters |= members[i]->shape.branch_type & BRANCH_COUNTERS;
-		for (size_t i = 0; i < count; i++) {
-			members[i]->cls.group_leader = &members[0]->cls;
-			members[i]->shape.branch_type |= counters;
-		}
-	}
-}
-
-void perf_file_publish(struct perf_file *file)
-{
-	if (file->events.count && !file->events.items[0]->cls.trace)
-		form_groups(file);
-	vector_each(event, &file->events)
-		if (!(*event)->cls.trace)
-			publish_event(file, *event);
+	return strcmp(trace->format, PERF_FORMAT_NAME) ? NULL : trace->format_data;
 }

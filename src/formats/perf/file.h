@@ -1,11 +1,14 @@
 // All that a perf.data says about itself: its events, their ids and its header features.
 #pragma once
 
+#include <pthread.h>
+
 #include "event/source.h"
 #include "formats/perf/features.h"
 #include "formats/perf/records.h"
 #include "formats/perf/sample_layout.h"
 
+#define PERF_FORMAT_NAME "perf.data"
 #define PERF_EVENT_LIMIT 16384
 
 // The `format_flags` of the events that a perf.data gives.
@@ -22,7 +25,7 @@ struct perf_event {
 	struct perf_attr attr;
 	struct sample_shape shape;
 	VECTOR(uint64_t) ids;
-	uint32_t index; // in the file
+	uint32_t index;         // in the file
 	const char *given_name; // by a feature or a record; NULL if none
 	const char *tracepoint_name;
 	const char *unit; // of a count that was multiplied by `scale`; NULL if none
@@ -34,7 +37,7 @@ struct perf_event {
 // One file descriptor of an event.
 struct perf_id {
 	struct perf_event *event;
-	uint64_t last_count; // for a sample that carries its counters
+	uint64_t last_count;      // for a sample that carries its counters
 	struct table last_counts; // likewise by thread, as an inherited counter is read for each
 };
 
@@ -50,6 +53,8 @@ struct perf_file {
 	struct file_header header;
 	bool big_endian, is_pipe;
 	bool is_unfinished; // its recorder died
+	bool is_compressed, is_directory;
+	bool is_described; // features that come later are too late
 	VECTOR(struct perf_event *) events;
 	struct table ids; // of struct perf_id
 	struct word_place id_place;
@@ -58,18 +63,28 @@ struct perf_file {
 	struct tracing_data *tracing_data;
 	struct buffer split_record; // simpleperf's, while it is being put together
 
+	struct table cgroup_names; // by id; workers read it, under the lock
+	pthread_mutex_t cgroup_lock;
+
 	bool has_aux;
 	struct aux_piece aux; // what all its pieces have in common
 
 	uint64_t record_counts[RECORD_TYPE_COUNT], unknown_record_count;
 };
 
+void perf_file_init(struct perf_file *file, struct trace *trace);
 void perf_file_deinit(struct perf_file *file);
 // Adds an event, unless its first id is known already. It has no class until it is published.
 void perf_file_add_event(struct perf_file *file, const struct perf_attr *attr, struct words ids);
 void perf_event_add_id(struct perf_file *file, struct perf_event *event, uint64_t number);
-// Gives a class to each event that has none.
+// Describes the trace from the features, the first time, and gives a class to each new event.
 void perf_file_publish(struct perf_file *file);
+
+void perf_file_name_cgroup(struct perf_file *file, uint64_t id, struct text name);
+// A string feature; NULL if the file lacks it.
+const char *perf_file_string(const struct perf_file *file, enum feature feature);
+// "monotonic" for CLOCK_MONOTONIC; NULL if unknown.
+const char *perf_clock_name(uint64_t clock_id);
 
 // NULL if the trace is of another format.
 const struct perf_file *perf_file_of(const struct trace *trace);
@@ -118,7 +133,8 @@ ALWAYS_INLINE bool perf_parse_sample(const struct perf_event *event, const uint8
 				     size_t size, bool big_endian, struct sample *ret)
 {
 	struct codec codec = codec_reader(
-		(struct bytes){ record + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE }, big_endian);
+		(struct bytes){ record + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE },
+		big_endian);
 
 	sample_layout(&codec, &event->shape, ret);
 	return !codec_overrun(&codec) && codec.cursor.left < 8;

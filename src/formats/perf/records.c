@@ -7,16 +7,51 @@ const char *record_type_name(uint32_t type)
 {
 #define NAMED(name) [RECORD_##name] = #name
 	static const char *const names[RECORD_TYPE_COUNT] = {
-		NAMED(MMAP), NAMED(LOST), NAMED(COMM), NAMED(EXIT), NAMED(THROTTLE),
-		NAMED(UNTHROTTLE), NAMED(FORK), NAMED(READ), NAMED(SAMPLE), NAMED(MMAP2), NAMED(AUX),
-		NAMED(ITRACE_START), NAMED(LOST_SAMPLES), NAMED(SWITCH), NAMED(SWITCH_CPU_WIDE),
-		NAMED(NAMESPACES), NAMED(KSYMBOL), NAMED(BPF_EVENT), NAMED(CGROUP), NAMED(TEXT_POKE),
-		NAMED(AUX_OUTPUT_HW_ID), NAMED(CALLCHAIN_DEFERRED), NAMED(ATTR), NAMED(EVENT_TYPE),
-		NAMED(TRACING_DATA), NAMED(BUILD_ID), NAMED(FINISHED_ROUND), NAMED(ID_INDEX),
-		NAMED(AUXTRACE_INFO), NAMED(AUXTRACE), NAMED(AUXTRACE_ERROR), NAMED(THREAD_MAP),
-		NAMED(CPU_MAP), NAMED(STAT_CONFIG), NAMED(STAT), NAMED(STAT_ROUND), NAMED(EVENT_UPDATE),
-		NAMED(TIME_CONV), NAMED(FEATURE), NAMED(COMPRESSED), NAMED(FINISHED_INIT),
-		NAMED(COMPRESSED2), NAMED(BPF_METADATA), NAMED(SCHEDSTAT_CPU), NAMED(SCHEDSTAT_DOMAIN),
+		NAMED(MMAP),
+		NAMED(LOST),
+		NAMED(COMM),
+		NAMED(EXIT),
+		NAMED(THROTTLE),
+		NAMED(UNTHROTTLE),
+		NAMED(FORK),
+		NAMED(READ),
+		NAMED(SAMPLE),
+		NAMED(MMAP2),
+		NAMED(AUX),
+		NAMED(ITRACE_START),
+		NAMED(LOST_SAMPLES),
+		NAMED(SWITCH),
+		NAMED(SWITCH_CPU_WIDE),
+		NAMED(NAMESPACES),
+		NAMED(KSYMBOL),
+		NAMED(BPF_EVENT),
+		NAMED(CGROUP),
+		NAMED(TEXT_POKE),
+		NAMED(AUX_OUTPUT_HW_ID),
+		NAMED(CALLCHAIN_DEFERRED),
+		NAMED(ATTR),
+		NAMED(EVENT_TYPE),
+		NAMED(TRACING_DATA),
+		NAMED(BUILD_ID),
+		NAMED(FINISHED_ROUND),
+		NAMED(ID_INDEX),
+		NAMED(AUXTRACE_INFO),
+		NAMED(AUXTRACE),
+		NAMED(AUXTRACE_ERROR),
+		NAMED(THREAD_MAP),
+		NAMED(CPU_MAP),
+		NAMED(STAT_CONFIG),
+		NAMED(STAT),
+		NAMED(STAT_ROUND),
+		NAMED(EVENT_UPDATE),
+		NAMED(TIME_CONV),
+		NAMED(FEATURE),
+		NAMED(COMPRESSED),
+		NAMED(FINISHED_INIT),
+		NAMED(COMPRESSED2),
+		NAMED(BPF_METADATA),
+		NAMED(SCHEDSTAT_CPU),
+		NAMED(SCHEDSTAT_DOMAIN),
 	};
 #undef NAMED
 
@@ -245,8 +280,9 @@ void thread_map_entry_layout(struct codec *codec, struct thread_map_entry *entry
 
 struct thread_map_entry thread_map_entry(const struct thread_map *map, size_t index)
 {
-	struct codec codec = codec_reader(
-		bytes_slice(map->entries, index * THREAD_MAP_ENTRY_SIZE, SIZE_MAX), map->big_endian);
+	struct codec codec =
+		codec_reader(bytes_slice(map->entries, index * THREAD_MAP_ENTRY_SIZE, SIZE_MAX),
+			     map->big_endian);
 	struct thread_map_entry entry = { 0 };
 
 	thread_map_entry_layout(&codec, &entry);
@@ -426,9 +462,20 @@ void record_body_layout(struct codec *codec, const struct record_header *header,
 		codec_align(codec, 8);
 }
 
-uint64_t record_payload_size(uint32_t type, const union record_body *body)
+uint64_t record_payload_size(const struct record_header *header, const union record_body *body)
 {
-	if (type == RECORD_AUXTRACE)
+	if (header->type == RECORD_AUXTRACE)
 		return body->auxtrace.size;
-	return type == RECORD_TRACING_DATA ? align_up(body->tracing_data_size, 8) : 0;
+	// simpleperf puts the tracing data inside the record.
+	if (header->type == RECORD_TRACING_DATA && header->size <= RECORD_HEADER_SIZE + 8)
+		return align_up(body->tracing_data_size, 8);
+	return 0;
+}
+
+uint64_t stat_config_term(const union record_body *body, enum stat_config_term term)
+{
+	for (size_t i = 0; i < body->list.count; i++)
+		if (words_at(body->list.words, 2 * i) == term)
+			return words_at(body->list.words, 2 * i + 1);
+	return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "formats/perf/attr.h"
 
-#define PERF_MAGIC UINT64_C(0x32454c4946524550) // "PERFILE2" when little-endian
+#define PERF_MAGIC UINT64_C(0x32454c4946524550)       // "PERFILE2" when little-endian
 #define PERF_FIRST_MAGIC UINT64_C(0x454c494646524550) // "PERFFILE"
 #define PIPE_HEADER_SIZE 16
 #define FILE_HEADER_SIZE 104
@@ -133,7 +133,8 @@ ALWAYS_INLINE bool record_is_simpleperf(uint32_t type)
 
 ALWAYS_INLINE size_t record_size(struct record_header header)
 {
-	return record_is_simpleperf(header.type) ? (size_t)header.misc << 16 | header.size : header.size;
+	return record_is_simpleperf(header.type) ? (size_t)header.misc << 16 | header.size
+						 : header.size;
 }
 
 enum mmap_protection {
@@ -143,6 +144,7 @@ enum mmap_protection {
 };
 
 #define MMAP_SHARED 1
+#define MMAP_HUGE_PAGES 0x40000
 #define KSYMBOL_UNREGISTER 1
 
 struct mmap_record {
@@ -182,7 +184,7 @@ enum cpu_map_type {
 
 struct cpu_map {
 	uint16_t type;
-	struct words words; // CPU numbers, or the mask
+	struct words words;  // CPU numbers, or the mask
 	uint8_t has_any_cpu; // with a range: -1 comes first
 	uint16_t first, last;
 };
@@ -243,8 +245,8 @@ union record_body {
 		int32_t pid, tid;
 		struct text comm;
 		struct words words; // READ: the counters. NAMESPACES: device and inode of each
-	} thread; // COMM, READ, ITRACE_START, SWITCH_CPU_WIDE, NAMESPACES
-	struct task_record task; // FORK, EXIT
+	} thread;                   // COMM, READ, ITRACE_START, SWITCH_CPU_WIDE, NAMESPACES
+	struct task_record task;    // FORK, EXIT
 	struct {
 		uint64_t time, id, stream_id;
 	} throttle;
@@ -288,7 +290,8 @@ union record_body {
 	} build_id;
 	struct {
 		uint64_t count;
-		struct words words; // ID_INDEX: id, index, CPU and tid of each. STAT_CONFIG: tag, value
+		struct words
+			words; // ID_INDEX: id, index, CPU and tid of each. STAT_CONFIG: tag, value
 	} list;
 	struct {
 		uint32_t type;
@@ -326,4 +329,15 @@ union record_body {
 void record_body_layout(struct codec *codec, const struct record_header *header,
 			union record_body *body);
 // How many bytes follow the record without being counted in its size.
-uint64_t record_payload_size(uint32_t type, const union record_body *body);
+uint64_t record_payload_size(const struct record_header *header, const union record_body *body);
+
+enum stat_config_term {
+	STAT_AGGREGATION,
+	STAT_INTERVAL, // ms
+	STAT_SCALE,
+};
+
+#define STAT_ROUND_FINAL 1
+
+// 0 if a STAT_CONFIG record lacks the term.
+uint64_t stat_config_term(const union record_body *body, enum stat_config_term term);

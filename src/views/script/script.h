@@ -7,6 +7,18 @@
 
 struct field_choice;
 
+enum shown_records {
+	SHOW_TASK = 1 << 0,
+	SHOW_MMAP = 1 << 1,
+	SHOW_SWITCH = 1 << 2,
+	SHOW_NAMESPACE = 1 << 3,
+	SHOW_CGROUP = 1 << 4,
+	SHOW_LOST = 1 << 5,
+	SHOW_ROUND = 1 << 6,
+	SHOW_BPF = 1 << 7,
+	SHOW_TEXT_POKE = 1 << 8,
+};
+
 struct script_options {
 	struct stack_options stack;
 	bool hide_stacks;
@@ -35,3 +47,7 @@ struct sink *babeltrace_text_sink_create(const struct script_options *options,
 					 const struct catalog *catalog, struct output *output);
 struct sink *json_sink_create(const struct script_options *options, const struct catalog *catalog,
 			      struct output *output);
+
+// For a class of another kind than samples: whether it was asked for, and what follows its name.
+bool script_shows_class(const struct script_options *options, const struct event_class *cls);
+void script_print_bookkeeping(const struct event *event, struct worker *worker);

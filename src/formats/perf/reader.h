@@ -1,0 +1,6 @@
+// perf.data, from perf 2.6 on and from simpleperf.
+#pragma once
+
+#include "event/source.h"
+
+extern const struct format perf_format;

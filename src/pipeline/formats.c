@@ -1,0 +1,32 @@
+#include "pipeline/formats.h"
+
+#include "formats/perf/reader.h"
+
+// RTEMS is last, because its console logs are recognised by a search.
+static const struct format *const formats[] = { &perf_format, &tracedat_format, &ctf_format,
+						&rtems_format };
+
+static const struct format *format_of(const struct input *input)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+		if (formats[i] && formats[i]->recognise(input))
+			return formats[i];
+	return NULL;
+}
+
+struct error *source_open(struct input *input, const struct source_options *options,
+			  struct source **ret)
+{
+	// perf.data is the one format that can be read as it arrives.
+	if (!perf_format.recognise(input))
+		TRY(input_load(input));
+	const struct format *format = format_of(input);
+
+	if (format)
+		return format->open(input, options, ret);
+	if (input->kind != INPUT_DIRECTORY && !input->content.size)
+		return error_failed("%s: is empty, so there is no trace to read", input->path);
+	return error_failed(
+		"%s: not a trace; expected perf.data, trace.dat, a CTF folder or RTEMS records",
+		input->path);
+}

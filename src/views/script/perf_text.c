@@ -1,0 +1,266 @@
+// `script` in perf's layout.
+#include "base/escape.h"
+#include "views/script/perf_details.h"
+
+#define COMM_WIDTH 16
+#define LONGEST_NUMBERS 96 // pid, tid, CPU, time and period, with what lies between them
+#define DEFAULT_PLACE (COLUMN_SYM | COLUMN_SYMOFF | COLUMN_DSO)
+#define PLACE_COLUMNS (DEFAULT_PLACE | COLUMN_DSOFF | COLUMN_SRCLINE)
+
+// How one class is printed.
+struct plan {
+	bool is_made, is_shown;
+	bool shows_stack; // in place of the address, and then the comm is not padded
+	unsigned columns;
+	struct text name; // padded, with its colon
+};
+
+struct plans {
+	VECTOR(struct plan) by_class;
+	struct arena arena;
+};
+
+struct perf_text {
+	struct sink sink;
+	const struct script_options *options;
+	size_t name_width;
+	const struct event_class *first_class; // whose columns the other kinds of event take
+	bool names_source;
+	struct plans *plans[MAX_WORKERS];
+};
+
+static struct plan make_plan(const struct perf_text *view, const struct event_class *cls,
+			     struct arena *arena)
+{
+	const struct script_options *options = view->options;
+	const struct event_class *model =
+		cls->kind == EVENT_SAMPLE || !view->first_class ? cls : view->first_class;
+	struct plan plan = { .is_made = true,
+			     .columns = field_choice_columns(options->fields, model,
+							     !options->hide_stacks) };
+	AUTO_BUFFER name = { 0 };
+
+	plan.is_shown =
+		cls->kind == EVENT_SAMPLE ? plan.columns != 0 : script_shows_class(options, cls);
+	plan.shows_stack = !options->hide_stacks && plan.columns & COLUMN_IP &&
+			   model->sample_parts & SAMPLE_CALLCHAIN;
+	if (cls->kind != EVENT_SAMPLE) {
+		plan.columns &= ~(unsigned)COLUMN_PERIOD;
+		plan.name = cls->name.plain;
+	} else if (plan.columns & COLUMN_EVENT) {
+		buffer_text_right(&name, cls->name.plain, view->name_width);
+		buffer_string(&name, ": ");
+		plan.name =
+			(struct text){ arena_string(arena, buffer_as_text(&name)), name.length };
+	}
+	return plan;
+}
+
+// Leaves out the columns that this event's header has nothing for.
+ALWAYS_INLINE unsigned recorded_columns(const struct event *event)
+{
+	unsigned has = event->has;
+
+	return ~((has & HAS_TID ? 0U : COLUMN_COMM | COLUMN_TID) |
+		 (has & HAS_PID ? 0U : COLUMN_PID) | (has & HAS_CPU ? 0U : COLUMN_CPU) |
+		 (has & HAS_TIME ? 0U : COLUMN_TIME) | (has & HAS_PERIOD ? 0U : COLUMN_PERIOD) |
+		 (has & (HAS_IP | HAS_CHAIN) ? 0U : COLUMN_IP));
+}
+
+ALWAYS_INLINE char *put_char(char *to, char character)
+{
+	*to = character;
+	return to + 1;
+}
+
+ALWAYS_INLINE char *put_thread(char *to, const struct event *event, unsigned columns,
+			       bool pads_comm)
+{
+	if (columns & COLUMN_COMM) {
+		struct text comm = event->task->comm->plain;
+
+		if (pads_comm)
+			to = put_spaces(to, COMM_WIDTH - (ptrdiff_t)comm.length);
+		to = put_char(put_text(to, comm), ' ');
+	}
+	if (columns & COLUMN_PID && columns & COLUMN_TID) {
+		char *tid = put_char(put_signed_right(to, event->pid, 7), '/');
+
+		to = put_signed(tid, event->tid);
+		to = put_char(put_spaces(to, 7 - (to - tid)), ' ');
+	} else if (columns & (COLUMN_PID | COLUMN_TID)) {
+		to = put_char(
+			put_signed_right(to, columns & COLUMN_PID ? event->pid : event->tid, 7),
+			' ');
+	}
+	if (columns & COLUMN_CPU) {
+		to = put_char(to, '[');
+		to = event->cpu < 0 ? put_text(to, TEXT("-01"))
+				    : put_unsigned_zeros(to, (uint32_t)event->cpu, 3);
+		to = put_text(to, TEXT("] "));
+	}
+	return to;
+}
+
+// Up to and including the event's name.
+ALWAYS_INLINE void print_start(const struct line *line, const struct plan *plan, uint64_t time)
+{
+	const struct event *event = line->event;
+	struct buffer *out = &line->worker->out;
+	size_t room =
+		COMM_WIDTH + event->task->comm->plain.length + LONGEST_NUMBERS + plan->name.length;
+	char *to = put_thread(buffer_reserve(out, room), event, line->columns, !plan->shows_stack);
+
+	if (unlikely(line->columns & (COLUMN_MISC | COLUMN_TOD))) {
+		buffer_commit(out, to);
+		print_flags_and_date(line);
+		to = buffer_reserve(out, room);
+	}
+	if (line->columns & COLUMN_TIME)
+		to = put_text(put_seconds(to, time, 5, line->options->nanoseconds), TEXT(": "));
+	if (line->columns & COLUMN_PERIOD)
+		to = put_char(put_unsigned_right(to, event->period, 10), ' ');
+	buffer_commit(out, put_text(to, plan->name));
+}
+
+// A frame's text is followed by readable bytes, so it can be copied in whole blocks.
+ALWAYS_INLINE char *put_frame_text(char *to, struct text text)
+{
+	size_t done = 0;
+
+	do
+		memcpy(to + done, text.data + done, 32);
+	while ((done += 32) < text.length);
+	return to + text.length;
+}
+
+ALWAYS_INLINE void print_place(const struct line *line, char before, uint64_t address,
+			       const struct frame *frame, bool ends_line)
+{
+	struct buffer *out = &line->worker->out;
+	char *to = put_hex_right(put_char(buffer_reserve(out, 20 + frame->text.length), before),
+				 address, 16);
+
+	if (likely((line->columns & PLACE_COLUMNS) == DEFAULT_PLACE && !frame->is_inlined)) {
+		to = put_frame_text(put_char(to, ' '), frame->text);
+	} else {
+		buffer_commit(out, to);
+		print_frame_columns(line, frame);
+		to = buffer_reserve(out, 1);
+	}
+	buffer_commit(out, ends_line ? put_char(to, '\n') : to);
+}
+
+static void print_stack(const struct line *line)
+{
+	struct stack stack = unwind(line->worker->unwinder, line->event, &line->options->stack);
+
+	buffer_char(&line->worker->out, '\n');
+	for (size_t i = 0; i < stack.depth; i++)
+		print_place(line, '\t', stack.entries[i].address, stack.entries[i].frame, true);
+}
+
+ALWAYS_INLINE void print_sample(const struct line *line)
+{
+	const struct event *event = line->event;
+	struct worker *worker = line->worker;
+
+	if (line->columns & COLUMN_TRACE && unlikely(line->options->raw_fields))
+		values_print(&worker->out, event_values(event, &worker->scratch),
+			     event->cls->field_count);
+	else if (line->columns & COLUMN_TRACE)
+		event_print(event, &worker->print, &worker->out);
+	if (unlikely(line->columns & COLUMNS_BEFORE_PLACE))
+		print_columns_before_place(line);
+	if (line->columns & COLUMN_IP && event->has & HAS_CHAIN && !line->options->hide_stacks)
+		print_stack(line);
+	else if (line->columns & COLUMN_IP && event->has & HAS_IP)
+		print_place(line, ' ', event->ip,
+			    resolve(worker->resolver, event->task, event->mode, event->ip), false);
+	if (unlikely(line->columns & COLUMNS_AFTER_PLACE))
+		print_columns_after_place(line);
+}
+
+// The time that the time column counts from, which for --deltatime moves on with each sample.
+ALWAYS_INLINE uint64_t shown_time(const struct script_options *options, const struct event *event,
+				  uint64_t *origin)
+{
+	uint64_t time = event->time - MIN(event->time, *origin);
+
+	if (unlikely(options->delta_time) && event->cls->kind == EVENT_SAMPLE &&
+	    event->has & HAS_TIME)
+		*origin = event->time;
+	return time;
+}
+
+static void process(struct sink *sink, struct worker *worker, const struct batch *batch)
+{
+	struct perf_text *view = CONTAINER_OF(sink, struct perf_text, sink);
+	const struct script_options *options = view->options;
+	struct plans *plans = view->plans[worker->index];
+	uint64_t origin = !sink->needs_earlier_times                         ? 0
+			  : options->delta_time && batch->has_earlier_sample ? batch->previous_time
+									     : batch->first_time;
+
+	if (!plans)
+		plans = view->plans[worker->index] = NEW(struct plans);
+	batch_each(event, batch) {
+		struct plan *plan = vector_slot(&plans->by_class, event->cls->index);
+
+		if (unlikely(!plan->is_made))
+			*plan = make_plan(view, event->cls, &plans->arena);
+		if (unlikely(!plan->is_shown))
+			continue;
+		struct line line = { options, worker, event,
+				     plan->columns & recorded_columns(event) };
+
+		if (unlikely(view->names_source)) {
+			buffer_plain(&worker->out, text_of(event->cls->trace->path));
+			buffer_string(&worker->out, ": ");
+		}
+		print_start(&line, plan, shown_time(options, event, &origin));
+		if (likely(event->cls->kind == EVENT_SAMPLE))
+			print_sample(&line);
+		else
+			script_print_bookkeeping(event, worker);
+		buffer_char(&worker->out, '\n');
+	}
+}
+
+static void destroy(struct sink *sink)
+{
+	struct perf_text *view = CONTAINER_OF(sink, struct perf_text, sink);
+
+	for (size_t i = 0; i < MAX_WORKERS; i++) {
+		if (!view->plans[i])
+			continue;
+		vector_deinit(&view->plans[i]->by_class);
+		arena_deinit(&view->plans[i]->arena);
+		free(view->plans[i]);
+	}
+	free(view);
+}
+
+struct sink *perf_text_sink_create(const struct script_options *options,
+				   const struct catalog *catalog, struct output *output)
+{
+	struct perf_text *view = NEW(struct perf_text);
+
+	view->sink =
+		(struct sink){ .kinds = options->shown_records ? ALL_KINDS : KIND(EVENT_SAMPLE),
+			       .needs_earlier_times = options->relative_time || options->delta_time,
+			       .output = output,
+			       .process = process,
+			       .destroy = destroy };
+	view->options = options;
+	view->names_source = catalog->traces.count > 1;
+	vector_each(cls, &catalog->classes) {
+		if ((*cls)->kind != EVENT_SAMPLE)
+			continue;
+		view->first_class = view->first_class ? view->first_class : *cls;
+		// Only perf.data lists just the events that were recorded.
+		if ((*cls)->trace->style == STYLE_PERF)
+			view->name_width = MAX(view->name_width, (*cls)->name.plain.length);
+	}
+	return &view->sink;
+}

@@ -74,11 +74,12 @@ ALWAYS_INLINE struct ptt_entry ptt_entry_from_4dw(const uint32_t words[TLP_HEADE
 						  bool has_segments)
 {
 	struct ptt_summary first = ptt_summary_of(words[0]);
-	uint32_t dw0 = first.format << 29 | first.type << 24 | first.t9 << 23 | first.t8 << 19 |
-		       first.th << 16 | first.length;
+	// Fmt, Type and T9 are neighbours in both layouts.
+	uint32_t dw0 = words[0] >> 24 << 23 | first.t8 << 19 | first.th << 16 | first.length;
 	struct ptt_entry entry = ptt_entry_from_8dw(
 		(uint32_t[]){ dw0, words[1], words[2], words[3] }, 0, first.time, has_segments);
 
+	entry.tlp.kind = tlp_kind_by_first_byte[words[0] >> 25]; // the same, but known sooner
 	entry.words[0] = words[0];
 	entry.tlp.is_abridged = true;
 	return entry;

@@ -106,6 +106,11 @@ ALWAYS_INLINE struct tlp tlp_decode(uint32_t dw0, uint32_t dw1, uint32_t dw2, ui
 
 ALWAYS_INLINE bool tlp_is(const struct tlp *tlp, unsigned kinds)
 {
+	// A set without gaps is tested as a range, which lets the compiler rule out other tests.
+	unsigned first = (unsigned)__builtin_ctz(kinds), run = kinds >> first;
+
+	if (__builtin_constant_p(kinds) && !(run & (run + 1)))
+		return tlp->kind - first < (unsigned)__builtin_popcount(run);
 	return kinds >> tlp->kind & 1;
 }
 

@@ -3,11 +3,17 @@
 // With 4DW entries: all that goes out, and the completions that come back for it.
 #define DIRECTION_ROUND_TRIP 3
 
+static void deinit_transaction(struct transaction *transaction)
+{
+	if (transaction->details)
+		vector_deinit(&transaction->details->completion_rows);
+}
+
 void pairing_deinit(struct pairing *pairing)
 {
 	table_each(struct transaction, transaction, &pairing->by_tag)
-		vector_deinit(&transaction->completion_rows);
-	vector_deinit(&pairing->lone_completion.completion_rows);
+		deinit_transaction(transaction);
+	deinit_transaction(&pairing->lone_completion);
 	table_deinit(&pairing->by_tag);
 	arena_deinit(&pairing->arena);
 }
@@ -25,63 +31,95 @@ static void end_unanswered(struct pairing *pairing, struct transaction *transact
 	bool is_covered = !setup.is_8dw && setup.direction == DIRECTION_ROUND_TRIP &&
 			  (setup.traffic & PTT_COMPLETIONS);
 
-	if (!is_covered && !pairing->was_answered[tlp_requester(&transaction->request)])
+	if (!is_covered && !pairing->was_answered[transaction_requester(transaction)])
 		ending = ENDED_NOT_TRACED;
 	end(pairing, transaction, ending);
 }
 
-ALWAYS_INLINE void start(struct pairing *pairing, struct transaction *transaction,
-			 const struct ptt_entry *entry, uint64_t row)
+static void start_details(struct pairing *pairing, struct transaction *transaction,
+			  struct ptt_entry entry, uint64_t row)
 {
+	if (!transaction->details)
+		transaction->details = ARENA_NEW(&pairing->arena, struct transaction_details);
+	struct transaction_details *details = transaction->details;
+
 	if (pairing->on_start)
 		pairing->on_start(pairing);
-	transaction->is_open = true;
-	transaction->number = pairing->started_count++;
-	transaction->row = row;
-	transaction->start = pairing->clock.now;
-	transaction->request = entry->tlp;
-	transaction->request_time = entry->time;
-	transaction->problems = 0;
-	transaction->completion_count = transaction->bytes = 0;
-	transaction->completion_rows.count = 0;
+	details->number = pairing->started_count++;
+	details->row = row;
+	details->request = entry.tlp;
+	details->request_time = entry.time;
+	details->problems = tlp_problems(&entry.tlp);
+	details->bytes = details->completion_rows.count = 0;
 }
 
-ALWAYS_INLINE uint64_t key_of(const struct tlp *tlp)
+static void add_completion_details(const struct pairing *pairing, struct transaction *transaction,
+				   struct ptt_entry entry, uint64_t row)
+{
+	struct transaction_details *details = transaction->details;
+
+	details->latency = pairing->clock.now - transaction->start;
+	details->completion = entry.tlp;
+	details->completion_time = entry.time;
+	details->problems |= tlp_problems(&entry.tlp);
+	details->bytes += tlp_completed_bytes(&entry.tlp);
+	vector_push(&details->completion_rows, row);
+}
+
+ALWAYS_INLINE void start(struct pairing *pairing, struct transaction *transaction,
+			 const struct ptt_entry *entry, uint64_t row, bool in_detail)
+{
+	transaction->is_open = true;
+	transaction->start = pairing->clock.now;
+	if (in_detail)
+		start_details(pairing, transaction, *entry, row);
+}
+
+ALWAYS_INLINE uint32_t key_of(const struct tlp *tlp)
 {
 	return tlp_requester(tlp) << TLP_TAG_BITS | tlp_tag(tlp);
 }
 
-ALWAYS_INLINE void add_request(struct pairing *pairing, const struct ptt_entry *entry, uint64_t row)
+// The latest transaction with this requester and tag, or NULL.
+ALWAYS_INLINE struct transaction *find(struct pairing *pairing, const struct tlp *tlp)
 {
-	struct transaction *transaction = table_get(&pairing->by_tag, key_of(&entry->tlp));
+	uint32_t start = tlp_requester(tlp) * UINT32_C(0x9e3779b1) >> (32 - PAIRING_CACHE_BITS);
+	struct transaction **cached = &pairing->recent[start ^ tlp_tag(tlp)];
+
+	if (unlikely(!*cached || (*cached)->key != key_of(tlp)))
+		*cached = table_get(&pairing->by_tag, key_of(tlp));
+	return *cached;
+}
+
+ALWAYS_INLINE void add_request(struct pairing *pairing, const struct ptt_entry *entry, uint64_t row,
+			       bool in_detail)
+{
+	struct transaction *transaction = find(pairing, &entry->tlp);
 
 	if (unlikely(!transaction)) {
 		transaction = ARENA_NEW(&pairing->arena, struct transaction);
-		table_put(&pairing->by_tag, key_of(&entry->tlp), transaction);
+		transaction->key = key_of(&entry->tlp);
+		table_put(&pairing->by_tag, transaction->key, transaction);
 	}
 	if (transaction->is_open)
 		end_unanswered(pairing, transaction, ENDED_TAG_REUSED);
-	start(pairing, transaction, entry, row);
+	start(pairing, transaction, entry, row, in_detail);
 }
 
 ALWAYS_INLINE void add_completion(struct pairing *pairing, const struct ptt_entry *entry,
-				  uint64_t row)
+				  uint64_t row, bool in_detail)
 {
 	const struct tlp *tlp = &entry->tlp;
-	struct transaction *transaction = table_get(&pairing->by_tag, key_of(tlp));
+	struct transaction *transaction = find(pairing, tlp);
 	bool has_request = transaction && transaction->is_open;
 
 	if (!has_request) {
 		transaction = &pairing->lone_completion;
-		start(pairing, transaction, entry, row);
+		transaction->key = key_of(tlp);
+		start(pairing, transaction, entry, row, in_detail);
 	}
-	transaction->completion = *tlp;
-	transaction->completion_time = entry->time;
-	transaction->problems |= tlp_problems(tlp);
-	transaction->completion_count++;
-	transaction->bytes += tlp_completed_bytes(tlp);
-	if (pairing->keeps_rows)
-		vector_push(&transaction->completion_rows, row);
+	if (in_detail)
+		add_completion_details(pairing, transaction, *entry, row);
 	if (!has_request) {
 		end(pairing, transaction, ENDED_NO_REQUEST);
 		return;
@@ -91,20 +129,30 @@ ALWAYS_INLINE void add_completion(struct pairing *pairing, const struct ptt_entr
 		end(pairing, transaction, ENDED_COMPLETED);
 }
 
+ALWAYS_INLINE void add_packets(struct ptt_walk *walk, struct pairing *pairing, uint64_t first_row,
+			       bool in_detail)
+{
+	struct ptt_entry entry;
+
+	while (ptt_walk_next(walk, &entry)) {
+		ptt_clock_advance(&pairing->clock, &entry);
+		if (tlp_is(&entry.tlp, TLP_COMPLETION))
+			add_completion(pairing, &entry, first_row + walk->next - 1, in_detail);
+		else if (tlp_is(&entry.tlp, TLP_NON_POSTED))
+			add_request(pairing, &entry, first_row + walk->next - 1, in_detail);
+	}
+}
+
 size_t pairing_add_piece(struct pairing *pairing, const struct ptt_piece *piece)
 {
 	struct ptt_walk walk = ptt_walk_over(piece);
-	struct ptt_entry entry;
 
 	pairing->setup = piece->setup;
 	pairing->row_count = piece->first_row + walk.count;
-	while (ptt_walk_next(&walk, &entry)) {
-		ptt_clock_advance(&pairing->clock, &entry);
-		if (tlp_is(&entry.tlp, TLP_COMPLETION))
-			add_completion(pairing, &entry, ptt_walk_place(&walk, piece).row);
-		else if (tlp_is(&entry.tlp, TLP_NON_POSTED))
-			add_request(pairing, &entry, ptt_walk_place(&walk, piece).row);
-	}
+	if (pairing->keeps_details)
+		add_packets(&walk, pairing, piece->first_row, true);
+	else
+		add_packets(&walk, pairing, piece->first_row, false);
 	return walk.unmarked_count;
 }
 
@@ -112,7 +160,7 @@ static int compare_numbers(const void *a, const void *b)
 {
 	const struct transaction *const *first = a, *const *second = b;
 
-	return COMPARE((*first)->number, (*second)->number);
+	return COMPARE((*first)->details->number, (*second)->details->number);
 }
 
 void pairing_finish(struct pairing *pairing)
@@ -122,19 +170,20 @@ void pairing_finish(struct pairing *pairing)
 	table_each(struct transaction, transaction, &pairing->by_tag)
 		if (transaction->is_open)
 			vector_push(&open, transaction);
-	vector_sort(&open, compare_numbers);
+	if (pairing->keeps_details)
+		vector_sort(&open, compare_numbers);
 	vector_each(transaction, &open)
 		end_unanswered(pairing, *transaction, ENDED_TRACE_ENDED);
 	vector_deinit(&open);
 }
 
-bool transaction_passes(const struct transaction *transaction, enum ending ending,
+bool transaction_passes(const struct transaction_details *transaction, enum ending ending,
 			const struct packet_filter *filter)
 {
-	bool has_failed = ending == ENDED_TAG_REUSED || ending == ENDED_TRACE_ENDED ||
-			  transaction->problems || tlp_problems(&transaction->request);
+	bool has_failed =
+		ending == ENDED_TAG_REUSED || ending == ENDED_TRACE_ENDED || transaction->problems;
 
 	return packet_filter_accepts_pair(
 		filter, &transaction->request,
-		transaction->completion_count ? &transaction->completion : NULL, has_failed);
+		transaction->completion_rows.count ? &transaction->completion : NULL, has_failed);
 }

@@ -12,6 +12,9 @@
 #include "views/pcie/packet_filter.h"
 #include "views/pcie/ptt_clock.h"
 
+#define PAIRING_CACHE_BITS 15
+#define PAIRING_CACHE_SIZE (1U << PAIRING_CACHE_BITS)
+
 enum ending {
 	ENDED_COMPLETED,   // by its last completion, whatever the status
 	ENDED_NOT_TRACED,  // the settings may have left its completion out
@@ -21,22 +24,35 @@ enum ending {
 	ENDING_COUNT,
 };
 
-struct transaction {
-	bool is_open;
+struct transaction_details {
 	uint64_t number; // in the order of their first packets, from 0
-	uint64_t row, start;
+	uint64_t row;
 	struct tlp request;                     // of a completion alone, that completion
 	struct tlp completion;                  // the latest
 	uint32_t request_time, completion_time; // raw
-	unsigned problems;                      // of its completions
-	uint64_t completion_count, bytes;
-	VECTOR(uint64_t) completion_rows; // if the pairing keeps rows
+	unsigned problems;                      // of all its packets
+	uint64_t latency;                       // in ticks, to the latest completion
+	uint64_t bytes;                         // that the completions carried
+	VECTOR(uint64_t) completion_rows;
 };
+
+// Small, so that those of all the tags in use stay in the cache.
+struct transaction {
+	uint32_t key; // requester and tag
+	bool is_open;
+	uint64_t start;
+	struct transaction_details *details; // if the pairing keeps them
+};
+
+static inline unsigned transaction_requester(const struct transaction *transaction)
+{
+	return transaction->key >> TLP_TAG_BITS;
+}
 
 // Zero it, and set the first four members.
 struct pairing {
 	struct ptt_clock clock;
-	bool keeps_rows;
+	bool keeps_details;
 	// The transaction is valid only during the call. Its latency is `clock.now - start`.
 	void (*on_end)(struct pairing *pairing, const struct transaction *transaction,
 		       enum ending ending);
@@ -46,6 +62,7 @@ struct pairing {
 	uint64_t started_count, row_count;
 	struct ptt_setup setup;
 	struct table by_tag; // each stays when it ends, for the next request with its tag
+	struct transaction *recent[PAIRING_CACHE_SIZE]; // spares the table's unpredictable probes
 	struct transaction lone_completion;
 	struct arena arena;
 	bool was_answered[UINT16_MAX + 1]; // by requester
@@ -57,5 +74,5 @@ size_t pairing_add_piece(struct pairing *pairing, const struct ptt_piece *piece)
 // Ends what is still open, oldest first.
 void pairing_finish(struct pairing *pairing);
 
-bool transaction_passes(const struct transaction *transaction, enum ending ending,
+bool transaction_passes(const struct transaction_details *transaction, enum ending ending,
 			const struct packet_filter *filter);

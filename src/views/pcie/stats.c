@@ -5,7 +5,6 @@
 struct stats {
 	struct pcie_view view;
 	struct pairing pairing;
-	bool accepts_all;
 	char *event_name;
 	struct traffic *by_worker[MAX_WORKERS];
 	struct traffic total;
@@ -33,8 +32,8 @@ static void count_transaction(struct pairing *pairing, const struct transaction 
 	uint64_t latency = pairing->clock.now - transaction->start;
 	bool has_latency = ending == ENDED_COMPLETED && pairing->clock.reading;
 
-	if (stats->accepts_all ||
-	    transaction_passes(transaction, ending, &stats->view.options->filter))
+	if (!transaction->details ||
+	    transaction_passes(transaction->details, ending, &stats->view.options->filter))
 		traffic_add_transaction(&stats->total, transaction, ending,
 					has_latency ? &latency : NULL);
 }
@@ -100,6 +99,6 @@ struct sink *pcie_stats_create(const struct pcie_options *options, struct output
 	stats->view.deinit = deinit;
 	stats->pairing.clock = options->clock;
 	stats->pairing.on_end = count_transaction;
-	stats->accepts_all = packet_filter_is_empty(&options->filter);
+	stats->pairing.keeps_details = !packet_filter_is_empty(&options->filter);
 	return &stats->view.sink;
 }

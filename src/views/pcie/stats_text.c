@@ -104,20 +104,13 @@ static void print_kinds(struct buffer *out, const struct device_traffic *device)
 	buffer_char(out, '\n');
 }
 
-static int compare_indexes(const void *a, const void *b)
-{
-	const struct bin *first = a, *second = b;
-
-	return COMPARE(first->index, second->index);
-}
-
 static int compare_bytes(const void *a, const void *b)
 {
 	const struct bin *first = a, *second = b;
 
 	if (first->bytes != second->bytes)
 		return COMPARE(second->bytes, first->bytes);
-	return compare_indexes(a, b);
+	return COMPARE(first->index, second->index);
 }
 
 static void print_ranges(struct buffer *out, const struct tally *pages, uint64_t wanted)
@@ -179,27 +172,14 @@ static void print_duration(struct buffer *out, const char *label, const struct p
 	buffer_commit(out, put_duration(buffer_reserve(out, DURATION_MAX_LENGTH), clock, ticks));
 }
 
-// By nearest rank.
-static void print_latency(struct buffer *out, const struct device_traffic *device,
+static void print_latency(struct buffer *out, const struct latencies *latencies,
 			  const struct ptt_clock *clock)
 {
-	static const struct {
-		const char *label;
-		uint64_t percent;
-	} ranks[] = {
-		{ "  latency: min ", 0 }, { ", p50 ", 50 }, { ", p90 ", 90 }, { ", p99 ", 99 }
-	};
-	AUTO_FREE struct bin *bins = tally_sorted(&device->latencies, compare_indexes);
-	const struct bin *bin = bins;
-	uint64_t below = 0;
-
-	for (size_t i = 0; i < ARRAY_LENGTH(ranks); i++) {
-		while (100 * (below + bin->count) <
-		       ranks[i].percent * device->endings[ENDED_COMPLETED])
-			below += bin++->count;
-		print_duration(out, ranks[i].label, clock, bin->index << device->latencies.shift);
-	}
-	print_duration(out, ", max ", clock, device->longest_latency);
+	print_duration(out, "  latency: min ", clock, latencies_percentile(latencies, 0));
+	print_duration(out, ", p50 ", clock, latencies_percentile(latencies, 50));
+	print_duration(out, ", p90 ", clock, latencies_percentile(latencies, 90));
+	print_duration(out, ", p99 ", clock, latencies_percentile(latencies, 99));
+	print_duration(out, ", max ", clock, latencies->longest);
 	buffer_char(out, '\n');
 }
 
@@ -227,8 +207,8 @@ void print_traffic(struct buffer *out, const struct traffic *traffic,
 		print_ranges(out, &(*device)->pages, options->range_count);
 		print_errors(out, *device);
 		print_endings(out, *device);
-		if ((*device)->latencies.bins.count)
-			print_latency(out, *device, &options->clock);
+		if ((*device)->latencies.count)
+			print_latency(out, &(*device)->latencies, &options->clock);
 	}
 }
 

@@ -1,4 +1,4 @@
-// Counts by address range, or by value, in bounded memory. A zeroed tally is empty.
+// Counts by address range, in bounded memory. A zeroed tally is empty.
 //
 // When there are too many bins, all become wider. The width in the end is the least at which the
 // numbers fit, so it does not depend on their order, or on how tallies were split and merged.
@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 
-#define TALLY_MAX_BINS 8192
+#define TALLY_MAX_BINS 1024
 
 struct bin {
 	uint64_t index; // the numbers in it, shifted right

@@ -8,7 +8,7 @@ void traffic_deinit(struct traffic *traffic)
 {
 	vector_each(device, &traffic->devices) {
 		tally_deinit(&(*device)->pages);
-		tally_deinit(&(*device)->latencies);
+		latencies_deinit(&(*device)->latencies);
 	}
 	vector_deinit(&traffic->devices);
 	arena_deinit(&traffic->arena);
@@ -39,7 +39,23 @@ ALWAYS_INLINE struct kind_traffic *kind_of(struct traffic *traffic, struct devic
 
 ALWAYS_INLINE unsigned size_class_of(unsigned bytes)
 {
-	return bytes ? (unsigned)(31 - __builtin_clz((bytes - 1) | 2)) : 0;
+	// Counting leading zeros is slow on some processors.
+	static const uint8_t by_words[] = {
+		0,
+		1,
+		2,
+		[3 ... 4] = 3,
+		[5 ... 8] = 4,
+		[9 ... 16] = 5,
+		[17 ... 32] = 6,
+		[33 ... 64] = 7,
+		[65 ... 128] = 8,
+		[129 ... 256] = 9,
+		[257 ... 512] = 10,
+		[513 ... 1024] = 11,
+	};
+
+	return by_words[(bytes + 3) / 4];
 }
 
 ALWAYS_INLINE void add_packet(struct traffic *traffic, const struct tlp *tlp)
@@ -56,35 +72,43 @@ ALWAYS_INLINE void add_packet(struct traffic *traffic, const struct tlp *tlp)
 		device->problems[__builtin_ctz(problems)]++;
 }
 
-void traffic_add_piece(struct traffic *traffic, const struct ptt_piece *piece,
-		       const struct packet_filter *filter)
+ALWAYS_INLINE void add_packets(struct ptt_walk *walk, struct traffic *traffic,
+			       const struct packet_filter *filter)
 {
-	bool accepts_all = packet_filter_is_empty(filter);
-	struct ptt_walk walk = ptt_walk_over(piece);
 	struct ptt_entry entry;
 
-	while (ptt_walk_next(&walk, &entry)) {
-		if (!accepts_all && !packet_filter_accepts(filter, entry.tlp))
+	while (ptt_walk_next(walk, &entry)) {
+		if (filter && !packet_filter_accepts(filter, entry.tlp))
 			continue;
-		if (unlikely(entry.tlp.kind == TLP_INVALID))
+		// One branch, after which the compiler knows enough to drop those on the kind.
+		if (tlp_is(&entry.tlp, TLP_COMPLETION))
+			add_packet(traffic, &entry.tlp);
+		else if (entry.tlp.kind == TLP_INVALID)
 			traffic->undefined_count++;
 		else
 			add_packet(traffic, &entry.tlp);
 	}
 }
 
+void traffic_add_piece(struct traffic *traffic, const struct ptt_piece *piece,
+		       const struct packet_filter *filter)
+{
+	struct ptt_walk walk = ptt_walk_over(piece);
+
+	if (packet_filter_is_empty(filter))
+		add_packets(&walk, traffic, NULL);
+	else
+		add_packets(&walk, traffic, filter);
+}
+
 void traffic_add_transaction(struct traffic *traffic, const struct transaction *transaction,
 			     enum ending ending, const uint64_t *latency)
 {
-	struct device_traffic *device = device_of(traffic, tlp_requester(&transaction->request));
+	struct device_traffic *device = device_of(traffic, transaction_requester(transaction));
 
 	device->endings[ending]++;
-	if (!latency)
-		return;
-	int dropped = MAX(64 - __builtin_clzll(*latency | 1) - LATENCY_BITS, 0);
-
-	tally_add(&device->latencies, *latency >> dropped << dropped, 1, 0);
-	device->longest_latency = MAX(device->longest_latency, *latency);
+	if (latency)
+		latencies_add(&device->latencies, *latency);
 }
 
 static void add_counts(uint64_t *into, const uint64_t *from, size_t count)

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "formats/pcie/ptt_piece.h"
+#include "views/pcie/latencies.h"
 #include "views/pcie/pairing.h"
 #include "views/pcie/tally.h"
 
 #define DEVICE_ID_COUNT (UINT16_MAX + 1)
 #define RANGE_MIN_SHIFT 12 // no request may cross a 4 KiB boundary
 #define SIZE_CLASS_COUNT 12
-#define LATENCY_BITS 11 // significant ones, so that a percentile is within 0.1%
 
 struct kind_traffic {
 	uint64_t bytes;
@@ -23,8 +23,7 @@ struct device_traffic {
 	struct tally pages; // of memory requests
 
 	uint64_t endings[ENDING_COUNT];
-	struct tally latencies; // in ticks, rounded down to LATENCY_BITS
-	uint64_t longest_latency;
+	struct latencies latencies; // in ticks
 };
 
 // A zeroed one is empty.

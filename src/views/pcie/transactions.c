@@ -28,12 +28,7 @@ static struct transactions *transactions_of(struct pcie_view *view)
 	return CONTAINER_OF(view, struct transactions, view);
 }
 
-static uint64_t latency_of(const struct pairing *pairing, const struct transaction *transaction)
-{
-	return pairing->clock.now - transaction->start;
-}
-
-static void print_completion_rows(struct buffer *out, const struct transaction *transaction)
+static void print_completion_rows(struct buffer *out, const struct transaction_details *transaction)
 {
 	vector_each(row, &transaction->completion_rows) {
 		if (row != transaction->completion_rows.items)
@@ -42,13 +37,8 @@ static void print_completion_rows(struct buffer *out, const struct transaction *
 	}
 }
 
-static unsigned problems_of(const struct transaction *transaction)
-{
-	return transaction->problems | tlp_problems(&transaction->request);
-}
-
 static char *put_outcome(char *to, const struct pairing *pairing,
-			 const struct transaction *transaction, enum ending ending)
+			 const struct transaction_details *transaction, enum ending ending)
 {
 	const struct tlp *completion = &transaction->completion;
 
@@ -57,10 +47,10 @@ static char *put_outcome(char *to, const struct pairing *pairing,
 		to = put_device(PUT(to, " from "), tlp_sender(completion));
 		if (ending == ENDED_COMPLETED && pairing->clock.reading)
 			to = put_duration(PUT(to, " after "), &pairing->clock,
-					  latency_of(pairing, transaction));
+					  transaction->latency);
 		return to;
 	}
-	if (transaction->completion_count)
+	if (transaction->completion_rows.count)
 		to = PUT(put_unsigned(PUT(to, "only "), transaction->bytes), " bytes");
 	else
 		to = PUT(to, "no completion");
@@ -72,10 +62,9 @@ static char *put_outcome(char *to, const struct pairing *pairing,
 }
 
 static void print_line(struct buffer *out, const struct pairing *pairing,
-		       const struct transaction *transaction, enum ending ending)
+		       const struct transaction_details *transaction, enum ending ending)
 {
 	const struct tlp *request = &transaction->request;
-	unsigned problems = problems_of(transaction);
 	char *to = buffer_reserve(out, LINE_MAX_LENGTH);
 
 	to = put_unsigned_right(to, transaction->row, 8);
@@ -86,17 +75,17 @@ static void print_line(struct buffer *out, const struct pairing *pairing,
 	to = ending == ENDED_NO_REQUEST ? PUT(to, "no request in the trace")
 					: put_tlp_span(to, request);
 	buffer_commit(out, put_outcome(PUT(to, ": "), pairing, transaction, ending));
-	if (transaction->completion_count && ending != ENDED_NO_REQUEST) {
-		buffer_text(out,
-			    transaction->completion_count > 1 ? TEXT(", rows ") : TEXT(", row "));
+	if (transaction->completion_rows.count && ending != ENDED_NO_REQUEST) {
+		buffer_text(out, transaction->completion_rows.count > 1 ? TEXT(", rows ")
+									: TEXT(", row "));
 		print_completion_rows(out, transaction);
 	}
-	to = put_tlp_flags(buffer_reserve(out, LINE_MAX_LENGTH), problems);
+	to = put_tlp_flags(buffer_reserve(out, LINE_MAX_LENGTH), transaction->problems);
 	buffer_commit(out, PUT(to, "\n"));
 }
 
 static char *put_outcome_cells(char *to, const struct pairing *pairing,
-			       const struct transaction *transaction, enum ending ending)
+			       const struct transaction_details *transaction, enum ending ending)
 {
 	static const char *const missing[ENDING_COUNT] = {
 		[ENDED_COMPLETED] = "",
@@ -113,14 +102,14 @@ static char *put_outcome_cells(char *to, const struct pairing *pairing,
 		to = PUT(to, "none");
 	*to++ = ',';
 	if (has_latency)
-		to = put_unsigned(to, latency_of(pairing, transaction));
+		to = put_unsigned(to, transaction->latency);
 	*to++ = ',';
 	if (has_latency && pairing->clock.tick_ns > 0)
-		to = put_ticks_as_ns(to, &pairing->clock, latency_of(pairing, transaction));
+		to = put_ticks_as_ns(to, &pairing->clock, transaction->latency);
 	return put_text(PUT(to, ","), text_of(missing[ending]));
 }
 
-static char *put_request_cells(char *to, const struct transaction *transaction)
+static char *put_request_cells(char *to, const struct transaction_details *transaction)
 {
 	const struct tlp *request = &transaction->request;
 
@@ -136,9 +125,9 @@ static char *put_request_cells(char *to, const struct transaction *transaction)
 	return put_unsigned(PUT(to, ","), tlp_bytes(request));
 }
 
-static char *put_completion_cells(char *to, const struct transaction *transaction)
+static char *put_completion_cells(char *to, const struct transaction_details *transaction)
 {
-	if (!transaction->completion_count)
+	if (!transaction->completion_rows.count)
 		return PUT(to, ",,");
 	to = PUT(put_unsigned(to, transaction->completion_time), ",");
 	to = PUT(put_device(to, tlp_sender(&transaction->completion)), ",");
@@ -146,10 +135,10 @@ static char *put_completion_cells(char *to, const struct transaction *transactio
 }
 
 static void print_row(struct buffer *out, const struct pairing *pairing,
-		      const struct transaction *transaction, enum ending ending)
+		      const struct transaction_details *transaction, enum ending ending)
 {
 	const struct tlp *request = &transaction->request;
-	struct text quote = transaction->completion_count > 1 ? TEXT("\"") : TEXT("");
+	struct text quote = transaction->completion_rows.count > 1 ? TEXT("\"") : TEXT("");
 	char *to = buffer_reserve(out, LINE_MAX_LENGTH);
 
 	if (ending != ENDED_NO_REQUEST)
@@ -163,7 +152,7 @@ static void print_row(struct buffer *out, const struct pairing *pairing,
 	to = put_outcome_cells(PUT(to, ","), pairing, transaction, ending);
 	to = put_request_cells(PUT(to, ","), transaction);
 	to = put_completion_cells(PUT(to, ","), transaction);
-	buffer_commit(out, PUT(put_tlp_problems(PUT(to, ","), problems_of(transaction)), "\n"));
+	buffer_commit(out, PUT(put_tlp_problems(PUT(to, ","), transaction->problems), "\n"));
 }
 
 static void print_heading(struct pcie_view *view, struct buffer *out)
@@ -199,9 +188,9 @@ static void make_room(struct pairing *pairing)
 		advance(self);
 }
 
-static void add_line(struct pairing *pairing, const struct transaction *transaction,
-		     enum ending ending)
+static void add_line(struct pairing *pairing, const struct transaction *ended, enum ending ending)
 {
+	const struct transaction_details *transaction = ended->details;
 	struct transactions *self = CONTAINER_OF(pairing, struct transactions, pairing);
 	const struct pcie_options *options = self->view.options;
 	struct buffer *out = self->out;
@@ -253,7 +242,7 @@ struct sink *pcie_transactions_create(const struct pcie_options *options, struct
 	self->view.finish = finish;
 	self->view.deinit = deinit;
 	self->pairing.clock = options->clock;
-	self->pairing.keeps_rows = true;
+	self->pairing.keeps_details = true;
 	self->pairing.on_start = make_room;
 	self->pairing.on_end = add_line;
 	return &self->view.sink;

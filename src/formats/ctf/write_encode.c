@@ -1,0 +1,341 @@
+#include "formats/ctf/write_encode.h"
+
+#include "base/text.h"
+#include "unwind/stack.h"
+
+// What encoding one event needs.
+struct job {
+	struct buffer *out;
+	bool big_endian;
+	struct worker *worker;
+	const struct event *event;
+};
+
+// ---- pieces
+
+ALWAYS_INLINE void encode_string(struct buffer *out, struct bytes bytes)
+{
+	struct text text = text_of_bytes(bytes);
+	char *end = put_text(buffer_reserve(out, text.length + 1), text);
+
+	*end = '\0';
+	buffer_commit(out, end + 1);
+}
+
+static void encode_code_name(const struct job *job, uint64_t address)
+{
+	struct resolver *resolver = job->worker->resolver;
+	const struct frame *frame = resolve(resolver, job->event->task, MODE_KERNEL, address);
+	const struct source_line *line = frame->symbol ? resolve_line(resolver, frame) : NULL;
+	struct buffer *out = job->out;
+
+	if (line) {
+		buffer_text(out, frame->symbol->name.plain);
+		buffer_string(out, " at ");
+		buffer_text(out, text_base_name(line->file.plain));
+		buffer_char(out, ':');
+		buffer_unsigned(out, line->line);
+	} else if (frame->symbol) {
+		buffer_text(out, frame->symbol->name.plain);
+		buffer_string(out, "+0x");
+		buffer_hex(out, frame->symbol_offset);
+	} else {
+		buffer_string(out, "0x");
+		buffer_hex(out, address);
+	}
+	buffer_char(out, '\0');
+}
+
+ALWAYS_INLINE void encode_words(const struct job *job, struct words words, uint8_t width)
+{
+	uint8_t *to = buffer_extend(job->out, (size_t)words.count * width);
+
+	if (words.count && words.width == width && words.big_endian == job->big_endian)
+		memcpy(to, words.data, (size_t)words.count * width);
+	else
+		for (size_t i = 0; i < words.count; i++)
+			store_uint(to + i * width, words_at(words, i), width, job->big_endian);
+}
+
+static void encode_sequence(const struct job *job, struct words words, uint8_t width)
+{
+	buffer_uint(job->out, words.count, STORED_LENGTH_SIZE, job->big_endian);
+	encode_words(job, words, width);
+}
+
+// A stack dump is not stored, so the callers that only it knows are.
+static void encode_unwound_chain(const struct job *job)
+{
+	static const struct stack_options options = { .max_depth = DEFAULT_MAX_STACK };
+	struct stack stack = unwind(job->worker->unwinder, job->event, &options);
+	uint64_t *chain = arena_take(&job->worker->scratch, 2 * stack.depth * sizeof(*chain));
+	uint32_t count = 0;
+
+	for (size_t i = 0; i < stack.depth; i++) {
+		bool is_kernel = stack.entries[i].frame->is_kernel;
+
+		if (!i || is_kernel != stack.entries[i - 1].frame->is_kernel)
+			chain[count++] = is_kernel ? CHAIN_KERNEL : CHAIN_USER;
+		chain[count++] = stack.entries[i].address;
+	}
+	encode_sequence(job, (struct words){ (const uint8_t *)chain, count, 8, HOST_BIG_ENDIAN },
+			STORED_ADDRESS_SIZE);
+}
+
+// ---- by steps
+
+static void run_varying_step(const struct job *job, const struct copy_step *step)
+{
+	const struct event *event = job->event;
+	bool from_big_endian = event->cls->big_endian;
+
+	if (step->kind == STEP_CHAIN) {
+		if (event->cls->sample_parts & SAMPLE_STACK_USER)
+			encode_unwound_chain(job);
+		else
+			encode_sequence(job, event->chain, STORED_ADDRESS_SIZE);
+		return;
+	}
+	struct bytes bytes = field_bytes(step->field, event->payload, from_big_endian);
+
+	if (step->kind == STEP_STRING)
+		encode_string(job->out, bytes);
+	else if (step->kind == STEP_CODE_NAME)
+		encode_code_name(job, load_uint(bytes.data, bytes.size, from_big_endian));
+	else
+		encode_sequence(job,
+				(struct words){ bytes.data, (uint32_t)(bytes.size / step->width),
+						step->width, from_big_endian },
+				step->width);
+}
+
+ALWAYS_INLINE void run_steps(const struct job *job, const struct event_layout *layout)
+{
+	struct sample sample;
+	const uint8_t *origins[] = {
+		[FROM_PAYLOAD] = job->event->payload.data,
+		[FROM_EVENT] = (const uint8_t *)job->event,
+		[FROM_SAMPLE] = (const uint8_t *)&sample,
+	};
+	char *to = buffer_reserve(job->out, (size_t)layout->fixed_size);
+
+	if (layout->needs_sample)
+		event_read_sample(job->event, &sample);
+	for (const struct copy_step *step = layout->steps, *end = step + layout->step_count;
+	     step < end; step++) {
+		if (step->kind > STEP_SWAP) {
+			buffer_commit(job->out, to);
+			run_varying_step(job, step);
+			to = buffer_reserve(job->out, (size_t)layout->fixed_size);
+			continue;
+		}
+		const uint8_t *from = origins[step->origin] + step->offset;
+
+		if (step->kind == STEP_COPY)
+			memcpy(to, from, step->size);
+		else
+			for (size_t i = 0; i < step->size; i += step->width)
+				store_uint(to + i, load_uint(from + i, step->width, true),
+					   step->width, false);
+		to += step->size;
+	}
+	buffer_commit(job->out, to);
+}
+
+// ---- by values
+
+static void encode_value(const struct job *job, const struct stored_field *field,
+			 const struct value *value);
+
+static const struct value *item_of(const struct value *value, size_t index)
+{
+	static const struct value missing;
+
+	if (index == WHOLE_VALUE)
+		return value;
+	return value->field && index < value->count ? &value->items[index] : &missing;
+}
+
+static uint64_t number_of(enum stored_aspect aspect, const struct value *value, size_t option_count)
+{
+	switch (aspect) {
+	case ASPECT_LENGTH:
+		return value->count;
+	case ASPECT_PRESENCE:
+		return value->field != NULL;
+	case ASPECT_CHOICE:
+		return item_of(value, 0)->field
+			       ? (uint64_t)(value->items->field - value->field->children)
+			       : option_count - 1;
+	default:
+		return value->number;
+	}
+}
+
+static uint64_t bits_of_real(double real, size_t size)
+{
+	union {
+		double real;
+		uint64_t bits;
+	} wide = { real };
+	union {
+		float real;
+		uint32_t bits;
+	} narrow = { (float)real };
+
+	return size == sizeof(wide) ? wide.bits : narrow.bits;
+}
+
+static void encode_members(const struct job *job, const struct stored_field *field, size_t first,
+			   const struct value *value)
+{
+	for (size_t i = first; i < field->child_count; i++)
+		encode_value(job, &field->children[i], item_of(value, field->children[i].item));
+}
+
+static void encode_value(const struct job *job, const struct stored_field *field,
+			 const struct value *value)
+{
+	switch (field->kind) {
+	case STORED_INTEGER:
+	case STORED_BOOLEAN:
+		buffer_uint(job->out, number_of(field->aspect, value, field->label_count),
+			    field->size, job->big_endian);
+		break;
+	case STORED_REAL:
+		buffer_uint(job->out, bits_of_real(value->real, field->size), field->size,
+			    job->big_endian);
+		break;
+	case STORED_STRING:
+		if (field->aspect == ASPECT_CODE_NAME)
+			encode_code_name(job, value->number);
+		else
+			encode_string(job->out, bytes_of_text(value_text(value)));
+		break;
+	case STORED_ARRAY:
+		for (size_t i = 0; i < (field->selector ? value->count : field->length); i++)
+			encode_value(job, field->children, item_of(value, i));
+		break;
+	case STORED_STRUCT:
+		encode_members(job, field, 0, value);
+		break;
+	case STORED_VARIANT:
+		encode_value(job,
+			     &field->children[number_of(field->aspect, value, field->child_count)],
+			     field->aspect == ASPECT_PRESENCE ? value : item_of(value, 0));
+		break;
+	}
+}
+
+// ---- choosing the layout
+
+static struct bytes shapes_of_key(const struct layout_key *key)
+{
+	return (struct bytes){ key->shapes, key->shapes ? key->cls->field_count : 0 };
+}
+
+uint64_t layout_key_hash(const struct layout_key *key)
+{
+	return hash_combine(hash_bytes(shapes_of_key(key)),
+			    (uint64_t)key->cls->index << 8 | key->has);
+}
+
+bool layout_has_key(const void *layout, const void *key)
+{
+	const struct layout_key *a = &((const struct event_layout *)layout)->key, *b = key;
+
+	return a->cls == b->cls && a->has == b->has && !a->shapes == !b->shapes &&
+	       (!a->shapes || !memcmp(a->shapes, b->shapes, a->cls->field_count));
+}
+
+static const uint8_t *shapes_of_values(const struct event_class *cls, const struct value *values,
+				       struct arena *scratch)
+{
+	uint8_t *shapes = arena_take(scratch, cls->field_count), any = SHAPE_REGULAR;
+
+	for (size_t i = 0; i < cls->field_count; i++) {
+		const struct field *field = &cls->fields[i];
+		bool is_short = field->kind == FIELD_ARRAY && values[i].count < field->length;
+
+		shapes[i] = !values[i].field ? SHAPE_ABSENT
+			    : is_short       ? SHAPE_SHORT
+					     : SHAPE_REGULAR;
+		any |= shapes[i];
+	}
+	return any == SHAPE_REGULAR ? NULL : shapes;
+}
+
+static struct event_layout *find_layout(struct ctf_encoder *encoder, struct layout_key key)
+{
+	uint64_t hash = layout_key_hash(&key);
+	struct event_layout *layout = table_find(&encoder->layouts, hash, layout_has_key, &key);
+
+	if (!layout) {
+		layout = event_layout_create(key, encoder->big_endian, &encoder->arena);
+		table_add(&encoder->layouts, hash, layout);
+	}
+	if (!key.shapes)
+		*vector_slot(&encoder->regular_layouts, key.cls->index) = layout;
+	return layout;
+}
+
+ALWAYS_INLINE struct event_layout *regular_layout(struct ctf_encoder *encoder,
+						  const struct event *event)
+{
+	struct layout_key key = { event->cls, stored_header_parts(event), NULL };
+	struct event_layout *layout = key.cls->index < encoder->regular_layouts.count
+					      ? encoder->regular_layouts.items[key.cls->index]
+					      : NULL;
+
+	return likely(layout && layout->key.has == key.has) ? layout : find_layout(encoder, key);
+}
+
+// ---- events
+
+static struct event_layout *encode_decoded(struct ctf_encoder *encoder, const struct job *job,
+					   struct event_layout *layout)
+{
+	const struct event_class *cls = job->event->cls;
+	struct arena *scratch = &job->worker->scratch;
+	struct value fields = { .field = &(struct field){ .kind = FIELD_STRUCT },
+				.items = event_values(job->event, scratch),
+				.count = cls->field_count };
+	const uint8_t *shapes = shapes_of_values(cls, fields.items, scratch);
+
+	if (shapes)
+		layout = find_layout(encoder, (struct layout_key){ cls, layout->key.has, shapes });
+	encode_members(job, &layout->context, 0, &fields);
+	run_steps(job, layout);
+	encode_members(job, &layout->payload, layout->stepped_count, &fields);
+	arena_reset(scratch);
+	return layout;
+}
+
+void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const struct batch *batch)
+{
+	struct job job = { &encoder->bytes, encoder->big_endian, worker, NULL };
+	struct encoded_event *encoded = encoder->events;
+
+	encoder->bytes.length = 0;
+	batch_each(event, batch) {
+		struct event_layout *layout = NULL;
+
+		job.event = event;
+		if (likely(event->cls->kind == EVENT_SAMPLE)) {
+			layout = regular_layout(encoder, event);
+			if (layout->needs_values || event->payload.size < layout->payload_size)
+				layout = encode_decoded(encoder, &job, layout);
+			else
+				run_steps(&job, layout);
+		}
+		*encoded++ = (struct encoded_event){ layout, encoder->bytes.length };
+	}
+}
+
+void ctf_encoder_deinit(struct ctf_encoder *encoder)
+{
+	buffer_deinit(&encoder->bytes);
+	table_deinit(&encoder->layouts);
+	vector_deinit(&encoder->regular_layouts);
+	arena_deinit(&encoder->arena);
+}

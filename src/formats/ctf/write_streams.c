@@ -1,0 +1,340 @@
+#include "formats/ctf/write_streams.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "formats/ctf/constants.h"
+
+// A packet ends with the event that reaches its size, which shrinks if there are many streams.
+#define LARGEST_PACKET_SIZE ((size_t)256 << 10)
+#define ALL_PACKETS_SIZE ((size_t)32 << 20)
+#define LATE_EVENTS_SIZE ((size_t)8 << 20)
+
+#define ID_SIZE 4
+#define TIME_SIZE 8
+#define EVENT_HEADER_SIZE (ID_SIZE + TIME_SIZE)
+
+enum packet_part {
+	PACKET_MAGIC,
+	PACKET_STREAM_CLASS,
+	PACKET_STREAM,
+	PACKET_BEGIN_TIME, // the context starts here
+	PACKET_END_TIME,
+	PACKET_CONTENT_BITS,
+	PACKET_BITS,
+	PACKET_NUMBER,
+	PACKET_DISCARDED,
+	PACKET_CPU,
+	PACKET_PART_COUNT,
+};
+
+static const struct stored_field packet_parts[PACKET_PART_COUNT] = {
+	{ "magic", .size = 4, .base = 16, .role = "packet-magic-number" },
+	{ "stream_id", .size = 4, .role = "data-stream-class-id" },
+	{ "stream_instance_id", .size = 8, .role = "data-stream-id" },
+	{ "timestamp_begin", .size = TIME_SIZE, .is_time = true,
+	  .role = "default-clock-timestamp" },
+	{ "timestamp_end", .size = TIME_SIZE, .is_time = true,
+	  .role = "packet-end-default-clock-timestamp" },
+	{ "content_size", .size = 8, .role = "packet-content-length" },
+	{ "packet_size", .size = 8, .role = "packet-total-length" },
+	{ "packet_seq_num", .size = 8, .role = "packet-sequence-number" },
+	{ "events_discarded", .size = 8, .role = "discarded-event-record-counter-snapshot" },
+	{ "cpu_id", .size = 4 },
+};
+
+static const struct stored_field event_header_parts[] = {
+	{ "id", .size = ID_SIZE, .role = "event-record-class-id" },
+	{ "timestamp", .size = TIME_SIZE, .is_time = true, .role = "default-clock-timestamp" },
+};
+
+#define STRUCT_OF(parts, first, end)                                  \
+	{                                                             \
+		.kind = STORED_STRUCT, .children = (parts) + (first), \
+		.child_count = (end) - (first)                        \
+	}
+
+const struct stored_field stored_packet_header = STRUCT_OF(packet_parts, 0, PACKET_BEGIN_TIME);
+const struct stored_field stored_event_header =
+	STRUCT_OF(event_header_parts, 0, ARRAY_LENGTH(event_header_parts));
+const struct stored_field stored_packet_contexts[STREAM_CLASS_COUNT] = {
+	[STREAM_OF_CPU] = STRUCT_OF(packet_parts, PACKET_BEGIN_TIME, PACKET_PART_COUNT),
+	[STREAM_WITHOUT_CPU] = STRUCT_OF(packet_parts, PACKET_BEGIN_TIME, PACKET_CPU),
+};
+
+struct stream {
+	struct buffer pending; // packets that are not written yet, of which the last may be open
+	uint64_t time;         // the latest so far
+	bool has_open_packet;
+	size_t packet_start; // in `pending`
+	uint64_t packet_time, packet_count, discarded_count;
+
+	uint32_t number;
+	int64_t cpu; // -1 if it has none
+	char *file_name;
+	struct stream *for_late_events;
+};
+
+struct late_event {
+	struct stream *stream;
+	uint64_t time;
+	uint32_t id;
+	size_t offset, size; // in `late_bytes`
+};
+
+struct stream_writer {
+	const struct output *folder;
+	bool big_endian;
+	size_t packet_size;
+	VECTOR(struct stream *) streams;
+	struct table streams_by_cpu;
+	VECTOR(struct late_event) late_events;
+	struct buffer late_bytes;
+};
+
+struct error *append_to_folder_file(const struct output *folder, const char *name,
+				    struct bytes bytes)
+{
+	// Opened each time, since there may be more CPUs than a process may have files open.
+	AUTO_FREE char *path = format_string("%s/%s", folder->partial_path, name);
+	int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+
+	if (descriptor < 0)
+		return error_from_errno("%s: cannot create %s", folder->path, name);
+	struct error *error = write_fully(descriptor, bytes, folder->path);
+
+	if (close(descriptor) && !error)
+		return error_from_errno("%s: cannot write", folder->path);
+	return error;
+}
+
+// ---- packets
+
+static size_t packet_part_count(const struct stream *stream)
+{
+	return stream->cpu < 0 ? PACKET_CPU : PACKET_PART_COUNT;
+}
+
+static void open_packet(struct stream *stream, uint64_t time)
+{
+	stream->has_open_packet = true;
+	stream->packet_start = stream->pending.length;
+	stream->packet_time = time;
+	for (size_t i = 0; i < packet_part_count(stream); i++)
+		buffer_extend(&stream->pending, packet_parts[i].size);
+}
+
+static void close_packet(const struct stream_writer *writer, struct stream *stream)
+{
+	char *to = stream->pending.data + stream->packet_start;
+	uint64_t bits = (uint64_t)(stream->pending.length - stream->packet_start) * 8;
+	const uint64_t values[PACKET_PART_COUNT] = {
+		[PACKET_MAGIC] = CTF_PACKET_MAGIC,
+		[PACKET_STREAM_CLASS] = stream->cpu < 0 ? STREAM_WITHOUT_CPU : STREAM_OF_CPU,
+		[PACKET_STREAM] = stream->number,
+		[PACKET_BEGIN_TIME] = stream->packet_time,
+		[PACKET_END_TIME] = stream->time,
+		[PACKET_CONTENT_BITS] = bits,
+		[PACKET_BITS] = bits,
+		[PACKET_NUMBER] = stream->packet_count++,
+		[PACKET_DISCARDED] = stream->discarded_count,
+		[PACKET_CPU] = (uint32_t)stream->cpu,
+	};
+
+	for (size_t i = 0; i < packet_part_count(stream); to += packet_parts[i++].size)
+		store_uint(to, values[i], packet_parts[i].size, writer->big_endian);
+	stream->has_open_packet = false;
+}
+
+static struct error *flush(const struct stream_writer *writer, struct stream *stream)
+{
+	struct bytes packets = buffer_as_bytes(&stream->pending);
+
+	if (stream->has_open_packet)
+		close_packet(writer, stream);
+	stream->pending.length = 0;
+	return append_to_folder_file(writer->folder, stream->file_name, packets);
+}
+
+ALWAYS_INLINE struct error *flush_if_full(const struct stream_writer *writer, struct stream *stream)
+{
+	return unlikely(stream->pending.length >= writer->packet_size) ? flush(writer, stream)
+								       : NULL;
+}
+
+ALWAYS_INLINE struct error *append_event(const struct stream_writer *writer, struct stream *stream,
+					 uint32_t id, uint64_t time, struct bytes body)
+{
+	if (unlikely(!stream->has_open_packet))
+		open_packet(stream, time);
+	uint8_t *to = buffer_extend(&stream->pending, EVENT_HEADER_SIZE + body.size);
+
+	store_uint(to, id, ID_SIZE, writer->big_endian);
+	store_uint(to + ID_SIZE, time, TIME_SIZE, writer->big_endian);
+	// Most events are short, and both buffers have slack.
+	if (body.size <= PUT_SLACK)
+		memcpy(to + EVENT_HEADER_SIZE, body.data, PUT_SLACK);
+	else
+		memcpy(to + EVENT_HEADER_SIZE, body.data, body.size);
+	stream->time = time;
+	return flush_if_full(writer, stream);
+}
+
+// A reader places a loss between the ends of two packets whose counts differ. So one packet ends
+// with the last event before the loss, and an empty one at the time of the loss.
+static struct error *append_loss(const struct stream_writer *writer, struct stream *stream,
+				 uint64_t time, uint64_t count)
+{
+	if (!stream->packet_count && !stream->has_open_packet)
+		open_packet(stream, stream->time = time);
+	if (stream->has_open_packet)
+		close_packet(writer, stream);
+	open_packet(stream, stream->time);
+	stream->time = MAX(stream->time, time);
+	stream->discarded_count += MAX(count, 1);
+	close_packet(writer, stream);
+	return flush_if_full(writer, stream);
+}
+
+// ---- streams
+
+static struct error *add_stream(struct stream_writer *writer, int64_t cpu, bool is_first_of_cpu,
+				struct stream **ret)
+{
+	if (writer->streams.count == CTF_MAX_WRITTEN_STREAMS)
+		return error_failed("%s: the trace needs more than the limit of %d streams; "
+				    "choose fewer CPUs with -C",
+				    writer->folder->path, CTF_MAX_WRITTEN_STREAMS);
+	struct stream *stream = *ret = NEW(struct stream);
+	struct buffer name = { 0 };
+
+	stream->number = (uint32_t)writer->streams.count;
+	stream->cpu = cpu;
+	buffer_string(&name, "stream");
+	if (cpu >= 0)
+		buffer_printf(&name, "_%" PRId64, cpu);
+	if (!is_first_of_cpu)
+		buffer_printf(&name, "-%" PRIu32, stream->number);
+	stream->file_name = buffer_terminate(&name);
+	vector_push(&writer->streams, stream);
+	writer->packet_size = MIN(LARGEST_PACKET_SIZE, ALL_PACKETS_SIZE / writer->streams.count);
+	return NULL;
+}
+
+ALWAYS_INLINE struct error *find_stream(struct stream_writer *writer, const struct event *event,
+					struct stream **ret)
+{
+	uint32_t input = event->cls->trace->index;
+	int64_t cpu = event->has & HAS_CPU ? (int64_t)(uint32_t)event->cpu : -1;
+	uint64_t key = (uint64_t)input << 33 | (uint64_t)(cpu + 1);
+
+	*ret = table_get(&writer->streams_by_cpu, key);
+	if (likely(*ret))
+		return NULL;
+	TRY(add_stream(writer, cpu, !input, ret));
+	table_put(&writer->streams_by_cpu, key, *ret);
+	return NULL;
+}
+
+// ---- late events
+
+static int compare_late_events(const void *first, const void *second)
+{
+	const struct late_event *a = first, *b = second;
+
+	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->offset, b->offset);
+}
+
+static struct error *place_late_events(struct stream_writer *writer)
+{
+	vector_sort(&writer->late_events, compare_late_events);
+	vector_each(late, &writer->late_events) {
+		struct stream *stream = late->stream;
+
+		for (; late->time < stream->time; stream = stream->for_late_events)
+			if (!stream->for_late_events)
+				TRY(add_stream(writer, stream->cpu, false,
+					       &stream->for_late_events));
+		TRY(append_event(writer, stream, late->id, late->time,
+				 bytes_slice(buffer_as_bytes(&writer->late_bytes), late->offset,
+					     late->size)));
+	}
+	writer->late_events.count = writer->late_bytes.length = 0;
+	return NULL;
+}
+
+static struct error *set_aside(struct stream_writer *writer, struct stream *stream, uint32_t id,
+			       uint64_t time, struct bytes body)
+{
+	vector_push(&writer->late_events,
+		    (struct late_event){ stream, time, id, writer->late_bytes.length, body.size });
+	buffer_bytes(&writer->late_bytes, body);
+	buffer_char(&writer->late_bytes, 0); // so that even empty events have offsets to sort by
+	size_t size =
+		writer->late_bytes.length + writer->late_events.count * sizeof(struct late_event);
+
+	return size >= LATE_EVENTS_SIZE ? place_late_events(writer) : NULL;
+}
+
+// ---- the writer
+
+struct error *stream_writer_add(struct stream_writer *writer, const struct batch *batch,
+				const struct ctf_encoder *encoder)
+{
+	const struct encoded_event *encoded = encoder->events;
+	const uint8_t *bytes = (const uint8_t *)encoder->bytes.data;
+	size_t start = 0;
+
+	for (size_t i = 0; i < batch->count; start = encoded[i++].end) {
+		const struct event *event = &batch->events[i];
+		const struct event_layout *layout = encoded[i].layout;
+		struct stream *stream;
+
+		TRY(find_stream(writer, event, &stream));
+		// CTF has no event without a time among others that have one.
+		uint64_t time = event->has & HAS_TIME ? event->time : stream->time;
+
+		if (unlikely(!layout)) {
+			TRY(append_loss(writer, stream, time, event->lost));
+			continue;
+		}
+		struct bytes body = { bytes + start, encoded[i].end - start };
+
+		TRY(likely(time >= stream->time)
+			    ? append_event(writer, stream, layout->id, time, body)
+			    : set_aside(writer, stream, layout->id, time, body));
+	}
+	return NULL;
+}
+
+struct error *stream_writer_finish(struct stream_writer *writer)
+{
+	TRY(place_late_events(writer));
+	vector_each(stream, &writer->streams)
+		TRY(flush(writer, *stream));
+	return NULL;
+}
+
+struct stream_writer *stream_writer_create(const struct output *folder, bool big_endian)
+{
+	struct stream_writer *writer = NEW(struct stream_writer);
+
+	writer->folder = folder;
+	writer->big_endian = big_endian;
+	return writer;
+}
+
+void stream_writer_destroy(struct stream_writer *writer)
+{
+	vector_each(stream, &writer->streams) {
+		buffer_deinit(&(*stream)->pending);
+		free((*stream)->file_name);
+		free(*stream);
+	}
+	vector_deinit(&writer->streams);
+	table_deinit(&writer->streams_by_cpu);
+	vector_deinit(&writer->late_events);
+	buffer_deinit(&writer->late_bytes);
+	free(writer);
+}

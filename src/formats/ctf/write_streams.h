@@ -1,0 +1,34 @@
+// Gathers encoded events into packets and files: one stream for each CPU of each input.
+//
+// Time must not step back within a stream. An event that would make it do so is set aside; such
+// events are sorted and go into a further stream of the same CPU.
+#pragma once
+
+#include "base/output.h"
+#include "formats/ctf/write_encode.h"
+
+#define CTF_MAX_WRITTEN_STREAMS 16384 // Linux has at most 8,192 CPUs
+
+// Only the first has a cpu_id.
+enum stream_class {
+	STREAM_OF_CPU,
+	STREAM_WITHOUT_CPU,
+	STREAM_CLASS_COUNT
+};
+
+// The structs that frame the events.
+extern const struct stored_field stored_packet_header, stored_event_header,
+	stored_packet_contexts[STREAM_CLASS_COUNT];
+
+struct stream_writer;
+
+struct stream_writer *stream_writer_create(const struct output *folder, bool big_endian);
+void stream_writer_destroy(struct stream_writer *writer);
+// Appends a batch's samples and losses. The layouts must have their ids.
+struct error *stream_writer_add(struct stream_writer *writer, const struct batch *batch,
+				const struct ctf_encoder *encoder);
+struct error *stream_writer_finish(struct stream_writer *writer);
+
+// Appends to a file in the folder, which it creates if need be.
+struct error *append_to_folder_file(const struct output *folder, const char *name,
+				    struct bytes bytes);

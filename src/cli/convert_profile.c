@@ -1,0 +1,61 @@
+// `convert --to folded`, `svg` and `pprof`.
+#include "cli/convert.h"
+#include "views/profile/writers.h"
+
+static const char *event;
+static uint64_t max_stack = DEFAULT_MAX_STACK;
+static bool with_inlined = true;
+
+static const struct option_spec profile_options[] = {
+	{ 'e', "event", "NAME", "The event to profile (default: the first; for pprof, all)",
+	  .string = &event },
+	{ 0, "max-stack", "N", "Keep this many frames of each stack (default 127)",
+	  .number = &max_stack },
+	{ 0, "inline", NULL, "Show inlined functions (default)", .flag = &with_inlined },
+	{ 0 },
+};
+
+static struct error *create(const struct profile_writer *writer,
+			    const struct conversion *conversion, struct sink **ret)
+{
+	struct stack_options stack = { (uint32_t)MIN(max_stack, UINT32_MAX), with_inlined };
+
+	*ret = profile_sink_create(writer, &stack, event, conversion->output);
+	return NULL;
+}
+
+static struct error *create_folded(const struct conversion *conversion, struct sink **ret)
+{
+	return create(&folded_writer, conversion, ret);
+}
+
+static struct error *create_svg(const struct conversion *conversion, struct sink **ret)
+{
+	return create(&flame_graph_writer, conversion, ret);
+}
+
+static struct error *create_pprof(const struct conversion *conversion, struct sink **ret)
+{
+	return create(&pprof_writer, conversion, ret);
+}
+
+const struct convert_target folded_target = {
+	.name = "folded",
+	.suffixes = ".folded .collapsed",
+	.options = profile_options,
+	.create_sink = create_folded,
+};
+
+const struct convert_target svg_target = {
+	.name = "svg",
+	.suffixes = ".svg",
+	.options = profile_options,
+	.create_sink = create_svg,
+};
+
+const struct convert_target pprof_target = {
+	.name = "pprof",
+	.suffixes = ".pprof .pb.gz",
+	.options = profile_options,
+	.create_sink = create_pprof,
+};

@@ -1,0 +1,9 @@
+// Prints one section of a report.
+#pragma once
+
+#include "views/report/call_graph.h"
+
+// Uses `out` as its buffer, and may leave some of the text in it.
+struct error *print_section(const struct section *section, const struct layout *layout,
+			    struct graph_printer *graphs, struct buffer *out,
+			    struct output *output);

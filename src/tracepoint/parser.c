@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+// Before Linux 4.10 a ktime_t was a union of this one integer.
+#define KTIME_MEMBER "tv64"
+
 struct variable {
 	struct text name;
 	const struct term *value;
@@ -155,14 +158,14 @@ static bool parse_declaration(struct parser *parser, struct tokens statement)
 // The forms in which the kernel's macros make their checks at compile time.
 static bool is_assertion(struct tokens statement)
 {
+	struct text text = tokens_text(statement), mark = TEXT("__compiletime_assert");
 	struct tokens inside;
 
 	if (tokens_accept_group(&statement, "(", &inside))
 		return tokens_accept(&inside, "void");
 	return tokens_at_end(&statement) || tokens_accept(&statement, "_Static_assert") ||
 	       (tokens_accept(&statement, "do") &&
-		memmem(tokens_text(statement).data, tokens_text(statement).length,
-		       "__compiletime_assert", strlen("__compiletime_assert")));
+		memmem(text.data, text.length, mark.data, mark.length));
 }
 
 // The inside of "({ ...; })", which min() and its like expand to.
@@ -191,6 +194,11 @@ static const struct term *parse_primary(struct parser *parser, struct tokens *to
 	if (tokens_accept_group(tokens, "(", &inside))
 		return tokens_accept_group(&inside, "{", &body) ? parse_statements(parser, body)
 								: parse_expression(parser, inside);
+	if (tokens_accept_group(tokens, "{", &inside))
+		return tokens_accept(&inside, ".") && tokens_accept(&inside, KTIME_MEMBER) &&
+				       tokens_accept(&inside, "=")
+			       ? parse_expression(parser, inside)
+			       : &term_unknown;
 	if (tokens_accept_string(tokens, &literal))
 		return term_string(&parser->builder, buffer_as_text(&literal));
 	if (tokens_at_end(tokens) || tokens_next_is(tokens, TOKEN_MARK))
@@ -209,6 +217,27 @@ static const struct term *parse_primary(struct parser *parser, struct tokens *to
 	return look_up(parser, token->text);
 }
 
+static const struct term *parse_member(struct parser *parser, struct tokens *tokens,
+				       const struct term *whole)
+{
+	// The kernel's own name for the common fields is ent.pid and so on.
+	struct tokens rest = *tokens;
+	bool is_common = tokens_accept(&rest, "ent") && tokens_accept(&rest, ".");
+
+	if (is_common)
+		*tokens = rest;
+	if (!tokens_next_is(tokens, TOKEN_NAME))
+		return &term_unknown;
+	struct text name = tokens->next++->text;
+
+	if (whole != &record)
+		return text_is(name, KTIME_MEMBER) ? whole : &term_unknown;
+	if (is_common)
+		name = text_of(
+			arena_printf(parser->builder.arena, "common_%.*s", TEXT_ARGUMENTS(name)));
+	return term_field(&parser->builder, tracepoint_field(parser->tracepoint, name));
+}
+
 static const struct term *parse_postfix(struct parser *parser, struct tokens *tokens)
 {
 	struct term_builder *builder = &parser->builder;
@@ -219,12 +248,8 @@ static const struct term *parse_postfix(struct parser *parser, struct tokens *to
 			term = term_dereference(builder,
 						term_binary(builder, TERM_ADD, term,
 							    parse_expression(parser, index)));
-		} else if ((tokens_accept(tokens, "->") || tokens_accept(tokens, ".")) &&
-			   tokens_next_is(tokens, TOKEN_NAME)) {
-			const struct field *field =
-				tracepoint_field(parser->tracepoint, tokens->next++->text);
-
-			term = term == &record ? term_field(builder, field) : &term_unknown;
+		} else if (tokens_accept(tokens, "->") || tokens_accept(tokens, ".")) {
+			term = parse_member(parser, tokens, term);
 		} else {
 			return term;
 		}

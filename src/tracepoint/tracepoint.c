@@ -157,7 +157,7 @@ static bool is_kernel_stack(const struct tracepoint *tracepoint, struct text fie
 	return tracepoint_is_ftrace(tracepoint, "kernel_stack") && text_is(field_name, "caller");
 }
 
-void tracepoint_read_fields(struct tracepoint *tracepoint, uint8_t word_size, struct arena *arena)
+void tracepoint_load(struct tracepoint *tracepoint, struct arena *arena)
 {
 	VECTOR(struct declaration) declarations = { 0 };
 	struct text rest = tracepoint->format, line;
@@ -165,17 +165,22 @@ void tracepoint_read_fields(struct tracepoint *tracepoint, uint8_t word_size, st
 
 	// A print format may hold newlines, so it is the rest of the file.
 	while (!text_consume(&rest, TEXT("print fmt:")) && text_next_line(&rest, &line))
-		if (parse_declaration(text_trim(line), &declaration))
+		if (declarations.count < MAX_TRACEPOINT_FIELDS &&
+		    parse_declaration(text_trim(line), &declaration))
 			vector_push(&declarations, declaration);
 	tracepoint->print_format = text_trim(rest);
 
+	tracepoint->full_name = arena_printf(arena, "%.*s:%.*s", TEXT_ARGUMENTS(tracepoint->system),
+					     TEXT_ARGUMENTS(tracepoint->name));
+	tracepoint->field_count = 0;
 	tracepoint->fields = ARENA_ARRAY(arena, struct field, declarations.count);
 	tracepoint->field_types = ARENA_ARRAY(arena, struct text, declarations.count);
 	vector_each(each, &declarations) {
 		if (is_kernel_stack(tracepoint, each->name))
 			each->placement = PLACED_TRAILING;
 		tracepoint->field_types[tracepoint->field_count] = each->type;
-		tracepoint->fields[tracepoint->field_count++] = field_of(each, word_size, arena);
+		tracepoint->fields[tracepoint->field_count++] =
+			field_of(each, tracepoint->data->word_size, arena);
 	}
 	vector_deinit(&declarations);
 }

@@ -5,6 +5,8 @@
 
 struct tracing_data;
 
+#define MAX_TRACEPOINT_FIELDS 1024 // later ones are not shown
+
 struct tracepoint {
 	struct text system, name;
 	struct text format; // the whole file
@@ -32,8 +34,8 @@ ALWAYS_INLINE uint64_t field_number(const struct field *field, struct bytes payl
 
 // Reads the name and the id, which lead the file.
 bool tracepoint_identify(struct tracepoint *tracepoint);
-// Reads the fields and finds the print format, leaving out any line that makes no sense.
-void tracepoint_read_fields(struct tracepoint *tracepoint, uint8_t word_size, struct arena *arena);
+// Fills in the rest but for the plan, leaving out any line that makes no sense.
+void tracepoint_load(struct tracepoint *tracepoint, struct arena *arena);
 // NULL if it has none of that name.
 const struct field *tracepoint_field(const struct tracepoint *tracepoint, struct text name);
 // Whether it is this event of the tracers themselves, such as "function".

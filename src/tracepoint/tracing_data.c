@@ -79,13 +79,18 @@ static void read_headers(struct tracing_data *data, struct cursor *cursor)
 	data->header_page = read_named_file(cursor, "header_page");
 	data->header_event = read_named_file(cursor, "header_event");
 
-	struct tracepoint page = { .format = data->header_page };
+	struct tracepoint page = { .system = TEXT(""),
+				   .name = TEXT("header_page"),
+				   .format = data->header_page,
+				   .data = data };
 
-	tracepoint_read_fields(&page, data->word_size, &data->arena);
+	tracepoint_load(&page, &data->arena);
 	const struct field *commit = tracepoint_field(&page, TEXT("commit"));
+	const struct field *entries = tracepoint_field(&page, TEXT("data"));
 
 	if (commit && (commit->size == 4 || commit->size == 8))
 		data->word_size = (uint8_t)commit->size;
+	data->page_header_size = entries ? entries->offset : 0;
 }
 
 static void read_formats(struct tracing_data *data, struct text system, struct cursor *cursor)
@@ -222,10 +227,7 @@ const char *tracing_data_bind(struct tracing_data *data, uint64_t id, struct eve
 	if (!tracepoint)
 		return NULL;
 	if (!tracepoint->full_name) {
-		tracepoint->full_name =
-			arena_printf(&data->arena, "%.*s:%.*s", TEXT_ARGUMENTS(tracepoint->system),
-				     TEXT_ARGUMENTS(tracepoint->name));
-		tracepoint_read_fields(tracepoint, data->word_size, &data->arena);
+		tracepoint_load(tracepoint, &data->arena);
 		tracepoint->plan = plan_compile(tracepoint);
 	}
 	cls->methods.print = tracepoint_print;

@@ -26,6 +26,7 @@ struct tracing_data {
 	bool big_endian;
 	uint8_t word_size; // of the kernel, which the recording tool need not share
 	uint32_t page_size;
+	uint32_t page_header_size; // as `header_page` gives it
 	struct text header_page, header_event;
 	struct text kallsyms, printk_formats, command_lines;
 

@@ -1,0 +1,242 @@
+#include "formats/tracedat/container.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+struct error *container_init(struct container *container, const struct input *input,
+			     struct trace *trace)
+{
+	struct tracing_data *data = tracing_data_create(false, 0, 0);
+	struct cursor cursor = cursor_over(input->content, false);
+
+	*container = (struct container){ .input = input, .trace = trace, .data = data };
+	TRY(tracing_data_read_preamble(data, &cursor));
+	trace->big_endian = data->big_endian;
+	if (text_is(data->version, "6"))
+		TRY(read_version_6(container, &cursor));
+	else if (text_is(data->version, "7"))
+		TRY(read_version_7(container, &cursor));
+	else
+		return error_failed("only versions 6 and 7 of trace.dat are known; rewrite it with "
+				    "`trace-cmd convert --file-version 7`");
+	trace->word_size = data->word_size;
+	tracing_data_describe(data, trace);
+	clock_describe(&container->clock, trace);
+	return NULL;
+}
+
+void container_deinit(struct container *container)
+{
+	vector_each(section, &container->decompressed)
+		buffer_deinit(section);
+	vector_deinit(&container->decompressed);
+	vector_deinit(&container->statistics);
+	vector_deinit(&container->cpus);
+	decompressor_destroy(container->decompressor);
+	clock_deinit(&container->clock);
+	tracing_data_destroy(container->data);
+}
+
+bool container_report(const struct container *container, const void *place, struct error *error)
+{
+	if (!error)
+		return false;
+	trace_damage(container->trace, container_offset(container, place), "%s", error->message);
+	error_destroy(error);
+	return true;
+}
+
+struct cursor container_cursor(const struct container *container, uint64_t offset)
+{
+	struct cursor cursor = cursor_over(container->input->content, container->data->big_endian);
+
+	cursor_skip(&cursor, MIN(offset, cursor.left));
+	return cursor;
+}
+
+// trace-cmd 3.3 writes 0 for both sizes on a big-endian 64-bit machine. Such a chunk ends where
+// the next begins: with those zeros again, and the same signature.
+static size_t unsized_chunk_length(struct bytes rest)
+{
+	uint8_t next[10] = { 0 };
+
+	if (rest.size < 2)
+		return rest.size;
+	memcpy(next + 8, rest.data, 2);
+	const uint8_t *found = memmem(rest.data, rest.size, next, sizeof(next));
+
+	return found ? (size_t)(found - rest.data) : rest.size;
+}
+
+struct bytes chunk_take(struct cursor *cursor, bool *is_cut)
+{
+	size_t size = cursor_u32(cursor);
+
+	cursor_skip(cursor, 4); // the size of its content
+	if (!size)
+		size = unsized_chunk_length((struct bytes){ cursor->position, cursor->left });
+	*is_cut = cursor->overrun || size > cursor->left;
+	return cursor_bytes(cursor, MIN(size, cursor->left));
+}
+
+struct error *chunk_decompress(struct decompressor *decompressor, struct bytes chunk, bool is_cut,
+			       size_t limit, struct buffer *out)
+{
+	size_t start = out->length;
+
+	if (!decompressor)
+		return error_failed("data is marked as compressed in a file that names no method");
+	decompressor_reset(decompressor);
+	struct error *error = decompressor_feed(decompressor, &chunk, limit + 1, out);
+
+	if (out->length - start > limit) {
+		error = error_first(error,
+				    error_failed("compressed data grows past the limit of %zu KiB",
+						 limit >> 10));
+	} else if (decompressor_at_end(decompressor)) {
+		error_destroy(error); // at the padding after it
+		return NULL;
+	} else if (!is_cut) {
+		error = error_first(error, error_failed("compressed data ends early"));
+	}
+	if (error)
+		out->length = start;
+	return error;
+}
+
+struct error *container_use_headers(struct container *container)
+{
+	const struct tracing_data *data = container->data;
+	struct text events = data->header_event;
+
+	container->ring =
+		(struct ring_layout){ data->big_endian, data->word_size, 8U + data->word_size };
+	if (data->page_header_size > container->ring.entries_offset)
+		container->ring.entries_offset = data->page_header_size;
+	if (events.length && memmem(events.data, events.length, "\tlen ", 5))
+		return error_failed(
+			"its ring buffer is that of Linux 2.6.30 or earlier, which only trace-cmd reads");
+	return NULL;
+}
+
+// "Linux HOST RELEASE MACHINE"
+static void read_uname(struct trace *trace, struct text rest)
+{
+	const char **targets[] = { &trace->os_name, &trace->hostname, &trace->os_release };
+	struct text word;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(targets) && text_split(&rest, ' ', &word); i++)
+		*targets[i] = arena_string(&trace->arena, word);
+	if (rest.length)
+		trace_set_machine(trace, rest);
+}
+
+// Either a heading that names an instance, or one CPU's stats file.
+static void read_statistics(struct container *container, struct text rest)
+{
+	struct cpu_statistics *next = &container->next_statistics;
+	struct text line;
+	uint64_t number;
+
+	next->cpu = -1;
+	next->event_count = 0;
+	while (text_next_line(&rest, &line)) {
+		if (text_consume(&line, TEXT("Buffer: ")))
+			*next = (struct cpu_statistics){ next->ordinal + 1, line, -1, 0 };
+		else if (text_consume(&line, TEXT("CPU: ")) && text_to_unsigned(line, 10, &number))
+			next->cpu = (int32_t)MIN(number, MAX_CPU_STREAMS);
+		else if (text_consume(&line, TEXT("read events: ")) &&
+			 text_to_unsigned(line, 10, &number))
+			next->event_count = number;
+	}
+	if (next->cpu >= 0 && next->event_count)
+		vector_push(&container->statistics, *next);
+}
+
+void container_read_option(struct container *container, uint16_t id, struct bytes content)
+{
+	struct cursor cursor = cursor_over(content, container->data->big_endian);
+	struct trace *trace = container->trace;
+	struct text text = text_of_bytes(content);
+	int64_t offset;
+
+	switch (id) {
+	case OPTION_DATE:
+	case OPTION_OFFSET:
+		if (!text_to_signed(text_trim(text), 0, &offset))
+			break;
+		container->clock.offset += (uint64_t)offset * (id == OPTION_DATE ? 1000 : 1);
+		container->clock.has_date |= id == OPTION_DATE;
+		break;
+	case OPTION_CPU_STATISTICS:
+		read_statistics(container, text);
+		break;
+	case OPTION_TRACE_CLOCK:
+		clock_set_name(&container->clock, text);
+		break;
+	case OPTION_UNAME:
+		read_uname(trace, text);
+		break;
+	case OPTION_CPU_COUNT:
+		// One fork of trace-cmd gave this number to a text of its own.
+		if (content.size == 4)
+			trace->cpu_count = cursor_u32(&cursor);
+		break;
+	case OPTION_VERSION:
+		trace_add_property(trace, "trace-cmd", arena_string(&trace->arena, text));
+		break;
+	case OPTION_TIME_SHIFT:
+		if (!clock_read_time_shift(&container->clock, &cursor))
+			trace_damage(trace, 0,
+				     "the time shift is damaged; times are the guest's own");
+		break;
+	case OPTION_TSC_TO_NANOSECONDS:
+		clock_read_scale(&container->clock, &cursor);
+		break;
+	default:
+		break;
+	}
+}
+
+struct error *container_add_instance(struct container *container, struct text name, uint16_t *ret)
+{
+	struct tracing_data *data = container->data;
+
+	if (data->instances.count == MAX_INSTANCES)
+		return error_failed("it has more instances than the limit of %d", MAX_INSTANCES);
+	*ret = (uint16_t)data->instances.count;
+	vector_push(&data->instances, name_create(&data->arena, name));
+	return NULL;
+}
+
+struct error *container_add_cpu(struct container *container, struct cpu_pages pages,
+				uint64_t offset, uint64_t size)
+{
+	struct bytes file = container->input->content;
+
+	if (!size)
+		return NULL;
+	if (container->cpus.count == MAX_CPU_STREAMS)
+		return error_failed("it has more CPU buffers than the limit of %d",
+				    MAX_CPU_STREAMS);
+	if (pages.page_size <= container->ring.entries_offset ||
+	    pages.page_size > MAX_RING_PAGE_SIZE)
+		return error_failed("its page size of %" PRIu32
+				    " is below a page's header or past the limit of %" PRIu32
+				    " MiB",
+				    pages.page_size, MAX_RING_PAGE_SIZE >> 20);
+	if (!bytes_contain(file, offset, size)) {
+		pages.is_cut = true;
+		trace_damage(container->trace, file.size,
+			     "the file ends before the data of CPU %" PRId32
+			     " does; the rest of its events are lost",
+			     pages.cpu);
+	}
+	// The size leaves out the count of chunks.
+	pages.bytes =
+		bytes_slice(file, offset, MIN(size, file.size) + (pages.is_compressed ? 4 : 0));
+	if (pages.bytes.size)
+		vector_push(&container->cpus, pages);
+	return NULL;
+}

@@ -1,0 +1,74 @@
+// Splits a section of pages among the CPUs when the table that does so is lost.
+//
+// The CPUs that had events follow one another in order, each from a page boundary. Their
+// statistics, which are saved before the pages, say which CPUs those were and how many events
+// each had. Without them the events are delivered with no CPU.
+#include "formats/tracedat/container.h"
+
+static size_t chunked_length(struct cursor cursor)
+{
+	size_t size = cursor.left;
+	bool is_cut = false;
+
+	for (uint32_t count = cursor_u32(&cursor); count && !is_cut; count--)
+		chunk_take(&cursor, &is_cut);
+	return size - cursor.left;
+}
+
+// Up to the page that completes `event_count`, or before one that goes back in time.
+static size_t paged_length(const struct container *container, struct bytes rest,
+			   uint64_t event_count)
+{
+	size_t length = 0, page_size = container->data->page_size;
+	struct ring_page page;
+	struct bytes event;
+
+	for (uint64_t time = 0, seen = 0; length < rest.size && seen < event_count;
+	     length += page_size) {
+		if (!ring_page_open(&page, &container->ring, bytes_slice(rest, length, page_size),
+				    page_size))
+			continue;
+		if (page.time < time)
+			break;
+		time = page.time;
+		while (ring_page_next(&page, &event))
+			seen++;
+	}
+	return MIN(length, rest.size);
+}
+
+struct error *salvage_cpus(struct container *container, size_t ordinal, struct bytes section,
+			   bool is_compressed)
+{
+	const struct cpu_statistics *next = container->statistics.items;
+	size_t left = container->statistics.count;
+	struct cpu_pages pages = { .page_size = container->data->page_size,
+				   .is_compressed = is_compressed,
+				   .is_cut = true };
+	uint64_t offset = container_offset(container, section.data), end = offset + section.size;
+
+	for (; left && next->ordinal < ordinal; left--)
+		next++;
+	TRY(container_add_instance(container,
+				   left && next->ordinal == ordinal ? next->instance : TEXT(""),
+				   &pages.instance));
+	while (pages.page_size && (offset = align_up(offset, pages.page_size)) < end) {
+		bool is_known = left && next->ordinal == ordinal;
+		struct bytes rest = bytes_slice(container->input->content, offset, end - offset);
+		size_t length =
+			is_compressed
+				? chunked_length(cursor_over(rest, container->ring.big_endian))
+				: paged_length(container, rest,
+					       is_known ? next->event_count : UINT64_MAX);
+		size_t count_size = is_compressed ? 4 : 0;
+
+		pages.cpu = is_known ? next->cpu : container->trace->cpu_count == 1 ? 0 : -1;
+		if (length > count_size) {
+			TRY(container_add_cpu(container, pages, offset, length - count_size));
+			next += is_known;
+			left -= is_known;
+		}
+		offset += MAX(length, 1);
+	}
+	return NULL;
+}

@@ -43,36 +43,32 @@ static struct error *parse_tick(const char *argument)
 }
 
 static const struct option_spec packet_options[] = {
-	{ 'd', "device", "LIST", "only from, to or for these devices, such as 01:00.0",
+	{ 'd', "device", "LIST", "Only from, to or for these devices, such as 01:00.0",
 	  .parse = parse_devices },
-	{ 0, "kind", "LIST",
-	  "only these kinds (MRd, CplD, ...) or groups: memory, atomic, io, config, completion, "
-	  "message, posted, non-posted",
+	{ 0, "kind", "LIST", "Only these kinds or groups, such as MRd, config or posted",
 	  .parse = parse_kinds },
 	{ 0, "address", "LIST",
-	  "only requests that touch ADDRESS, FIRST-LAST or FIRST+SIZE, in hex",
+	  "Only requests that touch ADDRESS, FIRST-LAST or FIRST+SIZE, in hex",
 	  .parse = parse_addresses },
-	{ 0, "tag", "LIST", "only these tags, each N or FIRST-LAST", .parse = parse_tags },
-	{ 0, "errors", NULL, "only what is malformed, poisoned or failed",
+	{ 0, "tag", "LIST", "Only these tags, each N or FIRST-LAST", .parse = parse_tags },
+	{ 0, "errors", NULL, "Only what is malformed, poisoned or failed",
 	  .flag = &options.filter.errors_only },
-	{ 0, "csv", NULL, "print CSV", .flag = &options.csv },
+	{ 0, "csv", NULL, "Print CSV", .flag = &options.csv },
 	{ 0 },
 };
 
 static const struct option_spec latency_options[] = {
-	{ 0, "time-field", "READING",
-	  "derive latencies, reading PTT's undocumented Time field as a running `counter` or as "
-	  "the `delta` from the previous entry",
+	{ 0, "time-field", "READING", "Give latencies, reading Time as a `counter` or a `delta`",
 	  .parse = parse_time_field },
-	{ 0, "tick", "UNIT", "what one step of Time is, such as 4ns or 250MHz",
+	{ 0, "tick", "UNIT", "What one step of Time is, such as 4ns or 250MHz",
 	  .parse = parse_tick },
 	{ 0 },
 };
 
 static const struct option_spec stats_options[] = {
-	{ 0, "lspci", "FILE", "name devices from lspci's output on the traced machine",
+	{ 0, "lspci", "FILE", "Name devices from lspci's output on the traced machine",
 	  .string = &lspci_path },
-	{ 0, "ranges", "COUNT", "how many of each device's busiest address ranges to show (5)",
+	{ 0, "ranges", "COUNT", "How many of each device's busiest address ranges to show (5)",
 	  .number = &options.range_count },
 	{ 0 },
 };
@@ -83,7 +79,8 @@ static struct error *read_device_names(void)
 
 	TRY(input_open(&input, lspci_path));
 	TRY(input_load(&input));
-	device_names_read(&options.names, text_of_bytes(input.content));
+	device_names_read(&options.names,
+			  (struct text){ (const char *)input.content.data, input.content.size });
 	if (!options.names.by_id.count)
 		return error_failed("%s: no line starts with a device such as 01:00.0; save the "
 				    "output of `lspci` on the traced machine as UTF-8 text",

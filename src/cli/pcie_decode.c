@@ -21,13 +21,11 @@ static struct error *parse_byte_order(const char *argument)
 }
 
 static const struct option_spec decode_options[] = {
-	{ 'i', "input", "FILE", "read this text in place of standard input",
+	{ 'i', "input", "FILE", "Read this text in place of standard input",
 	  .string = &input_path },
-	{ 0, "byte-order", "ORDER",
-	  "how a pasted perf dump shows each word: `little` (01 00 00 60, perf before 2026) or "
-	  "`big` (60 00 00 01)",
+	{ 0, "byte-order", "ORDER", "Of a perf dump: little (01 00 00 60) or big (60 00 00 01)",
 	  .parse = parse_byte_order },
-	{ 0, "csv", NULL, "print CSV", .flag = &csv },
+	{ 0, "csv", NULL, "Print CSV", .flag = &csv },
 	{ 0 },
 };
 

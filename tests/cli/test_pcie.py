@@ -213,6 +213,7 @@ class StatsTest(PcieTest):
     def test_forms_of_lspci(self) -> None:
         for lspci in ("\ufeff01:00.0 Disk: Acme X\r\n", "$ lspci -Dv\n0000:01:00.0 Disk: Acme X\n\tFlags: none\n",
                       '01:00.0 "Disk:" "Acme" "X"', "Slot:\t01:00.0\nClass:\tDisk:\nVendor:\tAcme\nDevice:\tX\n",
+                      "00:10.0 Bridge\0\r\x1b[1m01:00.0\x1b[0m\xa0Disk: Acme X\r",
                       "00:10.0/01:00.0 Disk: Acme X\n" * 2):
             self.assertEqual(self.name_from(lspci), "Disk: Acme X", lspci)
         self.assertEqual(self.name_from("0000:01:00.0 A\n0002:01:00.0 B\n"), "A; or in domain 0002: B")

@@ -3,6 +3,7 @@
 #include "formats/pcie/pasted.h"
 
 #include "formats/pcie/pasted_dump.h"
+#include "formats/pcie/pasted_line.h"
 #include "formats/pcie/pasted_tokens.h"
 #include "formats/pcie/tlp_text.h"
 
@@ -293,16 +294,10 @@ static void add_line(struct pasted_reader *reader, struct text line)
 
 void pasted_reader_add(struct pasted_reader *reader, struct text lines)
 {
-	struct text line, part;
+	AUTO_BUFFER storage = { 0 };
 
-	while (text_next_line(&lines, &line)) {
-		// A serial console may end its lines with CR alone.
-		do {
-			part = line;
-			text_split(&line, '\r', &part);
-			add_line(reader, part);
-		} while (line.length);
-	}
+	while (lines.length)
+		add_line(reader, take_pasted_line(&lines, &storage));
 }
 
 static int compare_lines(const void *a, const void *b)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "formats/pcie/pasted_line.h"
 #include "formats/pcie/tlp_text.h"
 
 // Past this many domains with one device number, the list of names says nothing useful.
@@ -77,9 +78,10 @@ static bool consume_slot(struct text *line, int64_t *domain, unsigned *id)
 void device_names_read(struct device_names *names, struct text lspci_output)
 {
 	struct buffer *record = NULL; // the name of the device that -vm lines describe
-	struct text line;
+	AUTO_BUFFER storage = { 0 };
 
-	while (text_next_line(&lspci_output, &line)) {
+	while (lspci_output.length) {
+		struct text line = take_pasted_line(&lspci_output, &storage);
 		int64_t domain;
 		unsigned id;
 

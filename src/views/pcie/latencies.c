@@ -14,7 +14,8 @@ void latencies_add(struct latencies *latencies, uint64_t latency)
 	unsigned dropped = (unsigned)(63 - STEP_BITS - __builtin_clzll(latency | STEPS));
 	size_t bucket = dropped * STEPS + (size_t)(latency >> dropped);
 
-	++*vector_slot(&latencies->counts, bucket);
+	vector_reserve(&latencies->counts, bucket + 1);
+	latencies->counts.items[bucket]++;
 	latencies->count++;
 	latencies->longest = MAX(latencies->longest, latency);
 }

@@ -95,10 +95,10 @@ void traffic_add_piece(struct traffic *traffic, const struct ptt_piece *piece,
 {
 	struct ptt_walk walk = ptt_walk_over(piece);
 
-	if (packet_filter_is_empty(filter))
+	if (packet_filter_is_empty(filter) && ptt_walk_is_plain_4dw(&walk))
 		add_packets(&walk, traffic, NULL);
 	else
-		add_packets(&walk, traffic, filter);
+		add_packets(&walk, traffic, packet_filter_is_empty(filter) ? NULL : filter);
 }
 
 void traffic_add_transaction(struct traffic *traffic, const struct transaction *transaction,

@@ -3,6 +3,7 @@
 // Lines come in the order of the requests, so one that has ended waits for the older ones. A
 // request that stays open for a whole window of later ones stops holding them up, and gets its line
 // when it ends.
+#include "base/text.h"
 #include "formats/pcie/tlp_text.h"
 #include "views/pcie/pairing.h"
 #include "views/pcie/view.h"
@@ -194,15 +195,17 @@ static void add_line(struct pairing *pairing, const struct transaction *ended, e
 	struct transactions *self = CONTAINER_OF(pairing, struct transactions, pairing);
 	const struct pcie_options *options = self->view.options;
 	struct buffer *out = self->out;
+	size_t start = out->length;
 
+	if (transaction_passes(transaction, ending, &options->filter))
+		(options->csv ? print_row : print_line)(out, pairing, transaction, ending);
 	if (transaction->number > self->next_number) {
 		struct waiting_line *line = &self->window[transaction->number % ORDER_WINDOW];
 
 		line->has_ended = true;
-		out = &line->text;
+		buffer_text(&line->text, text_after(buffer_as_text(out), start));
+		out->length = start;
 	}
-	if (transaction_passes(transaction, ending, &options->filter))
-		(options->csv ? print_row : print_line)(out, pairing, transaction, ending);
 	if (transaction->number == self->next_number)
 		advance(self);
 }

@@ -1,6 +1,23 @@
 #include "symbols/binary.h"
 
+#include "symbols/bisect.h"
 #include "symbols/module_state.h"
+
+// A pack gets this much around each read, for the sake of later releases that read a little more.
+#define EXCERPT_ALIGNMENT 64
+
+static struct module_state *load_for_unwinding(struct module *module)
+{
+	struct module_state *state = module_load(state_of(module));
+
+	state->was_unwound = true;
+	return state;
+}
+
+bool module_is_on_disk(struct module *module)
+{
+	return state_of(module)->identity.kind == MODULE_FILE;
+}
 
 const struct elf *module_elf(struct module *module)
 {
@@ -9,22 +26,56 @@ const struct elf *module_elf(struct module *module)
 	return object_file_is_open(binary) ? &binary->elf : NULL;
 }
 
-struct bytes module_read(struct module *module, uint64_t address, uint64_t size)
+// The longest run of bytes that the module has around `address`. It may not reach that far.
+static struct excerpt excerpt_around(const struct module_state *state, uint64_t address)
 {
-	const struct elf *elf = &module_load(state_of(module))->binary.elf;
+	const struct elf *elf = &state->binary.elf;
 
+	if (state->packed_body.length) {
+		size_t count = count_starting_by(&state->packed_excerpts, address);
+
+		return count ? state->packed_excerpts.items[count - 1] : (struct excerpt){ 0 };
+	}
 	vector_each(segment, &elf->segments)
 		if (segment->type == PT_LOAD && address - segment->address < segment->file_size)
-			return bytes_slice(
-				bytes_slice(elf->image, segment->offset, segment->file_size),
-				address - segment->address, size);
-	return (struct bytes){ 0 };
+			return (struct excerpt){ segment->address,
+						 bytes_slice(elf->image, segment->offset,
+							     segment->file_size) };
+	return (struct excerpt){ 0 };
+}
+
+static void note_use(struct module_state *state, const struct excerpt *whole, uint64_t address,
+		     size_t size)
+{
+	uint64_t start = MAX(address - address % EXCERPT_ALIGNMENT, whole->start);
+	struct excerpt used = { start,
+				bytes_slice(whole->bytes, start - whole->start,
+					    align_up(address + size, EXCERPT_ALIGNMENT) - start) };
+	uint64_t key = hash_combine(start, used.bytes.size);
+
+	pthread_mutex_lock(&state->lock);
+	if (!table_get(&state->used_excerpt_keys, key)) {
+		table_put(&state->used_excerpt_keys, key, state);
+		vector_push(&state->used_excerpts, used);
+	}
+	pthread_mutex_unlock(&state->lock);
+}
+
+struct bytes module_read(struct module *module, uint64_t address, uint64_t size)
+{
+	struct module_state *state = load_for_unwinding(module);
+	struct excerpt whole = excerpt_around(state, address);
+	struct bytes found = bytes_slice(whole.bytes, address - whole.start, size);
+
+	if (state->owner->is_packing && found.size)
+		note_use(state, &whole, address, found.size);
+	return found;
 }
 
 bool module_section(struct module *module, const char *name, uint64_t *address, uint64_t *size)
 {
 	const struct elf_section *section =
-		elf_section_named(&module_load(state_of(module))->binary.elf, name);
+		elf_section_named(&load_for_unwinding(module)->binary.elf, name);
 
 	if (section) {
 		*address = section->address;
@@ -35,7 +86,7 @@ bool module_section(struct module *module, const char *name, uint64_t *address, 
 
 void module_lock(struct module *module)
 {
-	pthread_mutex_lock(&module_load(state_of(module))->dwarf_lock);
+	pthread_mutex_lock(&load_for_unwinding(module)->dwarf_lock);
 }
 
 void module_unlock(struct module *module)

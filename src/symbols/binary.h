@@ -5,6 +5,8 @@
 #include "symbols/elf.h"
 #include "symbols/module.h"
 
+// Whether it is a file on the recorded machine, and not the vDSO or code made at run time.
+bool module_is_on_disk(struct module *module);
 // The headers of the file that ran, or NULL. From a pack, its only sections are those of CFI.
 const struct elf *module_elf(struct module *module);
 // The bytes that are loaded at `address`; fewer, or none, if the file ends before `size`.

@@ -7,6 +7,15 @@
 
 #define NOTE_ALIGNMENT 4
 
+struct build_id build_id_from(struct bytes bytes)
+{
+	struct build_id id = { .size = (uint8_t)MIN(bytes.size, BUILD_ID_MAX_SIZE) };
+
+	if (id.size)
+		memcpy(id.bytes, bytes.data, id.size);
+	return id;
+}
+
 bool notes_build_id(struct bytes notes, bool big_endian, struct build_id *ret)
 {
 	for (struct cursor cursor = cursor_over(notes, big_endian); cursor.left;) {
@@ -14,11 +23,10 @@ bool notes_build_id(struct bytes notes, bool big_endian, struct build_id *ret)
 		uint32_t size = cursor_u32(&cursor);
 		uint32_t type = cursor_u32(&cursor);
 		struct bytes name = cursor_bytes(&cursor, align_up(name_size, NOTE_ALIGNMENT));
-		struct bytes id = bytes_slice(cursor_bytes(&cursor, size), 0, BUILD_ID_MAX_SIZE);
+		struct bytes id = cursor_bytes(&cursor, size);
 
 		if (type == NT_GNU_BUILD_ID && id.size && text_is(text_of_bytes(name), "GNU")) {
-			*ret = (struct build_id){ .size = (uint8_t)id.size };
-			memcpy(ret->bytes, id.data, id.size);
+			*ret = build_id_from(id);
 			return true;
 		}
 		cursor_skip(&cursor, -size % NOTE_ALIGNMENT);

@@ -3,6 +3,9 @@
 
 #include "symbols/elf.h"
 
+// As much of `bytes` as fits.
+struct build_id build_id_from(struct bytes bytes);
+
 // Each is false if there is none.
 
 // In a run of ELF notes, such as /sys/kernel/notes.

@@ -4,6 +4,8 @@
 
 #if HAVE_ELFUTILS
 #include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "symbols/search.h"
 
@@ -27,8 +29,16 @@ struct dwarf_files {
 	Dwarf_CFI *eh_frame;
 };
 
+static void start_libelf(void)
+{
+	elf_version(EV_CURRENT);
+}
+
 static struct dwarf_files *files_of(struct module_state *state)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, start_libelf);
 	if (!state->dwarf)
 		state->dwarf = NEW(struct dwarf_files);
 	return state->dwarf;
@@ -36,33 +46,52 @@ static struct dwarf_files *files_of(struct module_state *state)
 
 static void open_image(struct handle *handle, struct bytes image)
 {
-	elf_version(EV_CURRENT);
-	handle->was_opened = true;
 	handle->elf = image.size ? elf_memory((char *)image.data, image.size) : NULL;
 }
 
-// libdw would decompress every section, in place, and older ones know no zstd. It gets a file
-// that has only `sections`, ready to read.
-static void open_dwarf(struct module_state *state, struct handle *handle,
-		       const struct object_file *file, const char *const *sections)
+static bool has_compressed_section(const struct elf *elf)
 {
-	struct bytes image = file->elf.image;
-	struct error *error = NULL;
+	vector_each(section, &elf->sections)
+		if (elf_section_is_compressed(section))
+			return true;
+	return false;
+}
 
-	vector_each(section, &file->elf.sections) {
-		if (elf_section_is_compressed(section)) {
-			error = elf_extract(&file->elf, sections, &handle->decompressed);
-			image = error ? (struct bytes){ 0 }
-				      : buffer_as_bytes(&handle->decompressed);
-			break;
-		}
-	}
+// libdw would decompress every section, and older ones know no zstd. It gets a file that has only
+// `sections`, ready to read.
+static void open_decompressed(struct module_state *state, struct handle *handle,
+			      const struct object_file *file, const char *const *sections)
+{
+	struct error *error = elf_extract(&file->elf, sections, &handle->decompressed);
+
 	if (error)
 		trace_note(state->owner->trace, "%s: %s; its debug information is left out",
 			   file->input.path, error->message);
+	else
+		open_image(handle, buffer_as_bytes(&handle->decompressed));
 	error_destroy(error);
-	open_image(handle, image);
+}
+
+static void open_dwarf(struct module_state *state, struct handle *handle,
+		       const struct object_file *file, const char *const *sections)
+{
+	int descriptor = -1;
+
+	if (has_compressed_section(&file->elf)) {
+		open_decompressed(state, handle, file, sections);
+	} else if (file->input.is_mapped && !file->unpacked.length) {
+		// From a descriptor libdw learns the folder, where it also looks for .dwo files.
+		descriptor = open(file->input.path, O_RDONLY | O_CLOEXEC);
+		handle->elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+	} else {
+		open_image(handle, file->elf.image);
+	}
 	handle->dwarf = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL);
+	handle->was_opened = true;
+	if (descriptor >= 0) {
+		elf_cntl(handle->elf, ELF_C_FDDONE);
+		close(descriptor);
+	}
 }
 
 static void close_handle(struct handle *handle)
@@ -91,6 +120,7 @@ struct Dwarf_CFI_s *module_eh_frame(struct module *module)
 	struct dwarf_files *files = files_of(state);
 
 	if (!files->binary.was_opened) {
+		files->binary.was_opened = true;
 		open_image(&files->binary, state->binary.elf.image);
 		files->eh_frame = dwarf_getcfi_elf(files->binary.elf);
 	}

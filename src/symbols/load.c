@@ -2,6 +2,7 @@
 #include "symbols/load.h"
 
 #include "symbols/dwarf_files.h"
+#include "symbols/dwarf_places.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/search.h"
 
@@ -27,7 +28,7 @@ void load_elf(struct module_state *state)
 	if (!object_file_is_open(&state->binary))
 		return;
 	if (!elf_section_named(binary, ".debug_info") || !elf_section_of_type(binary, SHT_SYMTAB))
-		search_debug(state);
+		search_debug(state, &state->debug);
 	state->source = state->binary.input.path;
 	if (elf_read_symbols(&state->debug.elf, SHT_SYMTAB, binary, symbols)) {
 		state->source = state->debug.input.path;
@@ -62,6 +63,9 @@ static void load_by_kind(struct module_state *state)
 	case MODULE_JIT:
 		load_jit(state);
 		break;
+	case MODULE_JITDUMP:
+		load_jitdump(state);
+		break;
 	case MODULE_MEMORY:
 		break;
 	}
@@ -74,7 +78,8 @@ struct module_state *module_load(struct module_state *state)
 	pthread_mutex_lock(&state->lock);
 	if (!state->is_loaded) {
 		state->symbols.no_demangling = state->owner->options.no_demangling;
-		load_by_kind(state);
+		if (!load_packed(state))
+			load_by_kind(state);
 		symbol_table_sort(&state->symbols);
 		state->is_loaded = true;
 	}
@@ -84,11 +89,20 @@ struct module_state *module_load(struct module_state *state)
 
 void module_unload(struct module_state *state)
 {
+	dwarf_index_destroy(state->dwarf_index);
 	dwarf_files_destroy(state->dwarf);
+	table_deinit(&state->places);
+	names_deinit(&state->source_names);
+	table_deinit(&state->inlined);
 	object_file_close(&state->mini_debug);
 	object_file_close(&state->debug);
 	object_file_close(&state->binary);
 	input_deinit(&state->list);
+	jitdump_deinit(&state->jitdump);
+	buffer_deinit(&state->packed_body);
+	vector_deinit(&state->packed_excerpts);
+	vector_deinit(&state->used_excerpts);
+	table_deinit(&state->used_excerpt_keys);
 	kallsyms_index_deinit(&state->kallsyms_index);
 	vector_deinit(&state->symbols);
 	table_deinit(&state->named);
@@ -114,6 +128,7 @@ static const char *remedy(const struct module_state *state)
 		return "give the recorded machine's /proc/kallsyms with --kallsyms, or a copy of its "
 		       "files with --symfs";
 	case MODULE_JIT:
+	case MODULE_JITDUMP:
 		return "have the program write that file, and keep it there or under --symfs";
 	case MODULE_VDSO:
 		return "give a build-id cache with --buildid-dir, or put it in --symfs as vdso.so";

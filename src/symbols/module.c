@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "symbols/build_id.h"
 #include "symbols/debuginfod.h"
-#include "symbols/module_state.h"
+#include "symbols/load.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -29,6 +29,8 @@ struct modules *modules_create(const struct trace *trace, const struct symbol_op
 	modules->cache = *modules->root && !options->buildid_dir
 				 ? format_string("%s/.debug", modules->root)
 				 : build_id_cache_folder(options->buildid_dir);
+	if (trace->pack.size)
+		index_pack(modules);
 	return modules;
 }
 
@@ -43,6 +45,9 @@ void modules_destroy(struct modules *modules)
 	}
 	vector_deinit(&modules->all);
 	table_deinit(&modules->by_identity);
+	table_deinit(&modules->packed);
+	table_deinit(&modules->jitdumps);
+	vector_deinit(&modules->jit_schedule);
 	table_deinit(&modules->recorded_binaries);
 	arena_deinit(&modules->arena);
 	free(modules->cache);
@@ -117,6 +122,15 @@ static bool is_anonymous(const struct mapping_change *mapping)
 	return mapping->is_huge;
 }
 
+// A JIT compiler maps its dump only so that the recording has the file's name.
+static bool is_jitdump(const struct mapping_change *mapping)
+{
+	struct text name = text_base_name(mapping->path);
+
+	return mapping->is_executable && text_starts_with(name, TEXT("jit-")) &&
+	       text_ends_with(name, TEXT(".dump"));
+}
+
 static enum module_kind kind_of(const struct mapping_change *mapping)
 {
 	switch (mapping->kind) {
@@ -129,6 +143,8 @@ static enum module_kind kind_of(const struct mapping_change *mapping)
 	default:
 		if (is_anonymous(mapping))
 			return mapping->is_executable ? MODULE_JIT : MODULE_MEMORY;
+		if (is_jitdump(mapping))
+			return MODULE_JITDUMP;
 		return text_is(mapping->path, "[vdso]") ? MODULE_VDSO : MODULE_FILE;
 	}
 }
@@ -209,6 +225,10 @@ static struct module_state *create_module(struct modules *modules, struct module
 		modules->kernel = state;
 	}
 	vector_push(&modules->all, state);
+	if (identity.kind == MODULE_JITDUMP) {
+		state->is_executable = true;
+		schedule_jit_code(state);
+	}
 	return state;
 }
 
@@ -216,6 +236,9 @@ struct module *modules_intern(struct modules *modules, const struct mapping_chan
 {
 	AUTO_BUFFER scratch = { 0 };
 	struct module_identity identity = identify(modules, mapping, &scratch);
+
+	if (identity.kind == MODULE_JIT && table_get(&modules->jitdumps, (uint32_t)mapping->pid))
+		return NULL;
 	uint64_t hash = hash_combine(hash_bytes(bytes_of_text(identity.path)),
 				     identity.inode ^ identity.load_address ^
 					     load_u64(identity.build_id.bytes, false));

@@ -34,8 +34,15 @@ struct error *symbol_options_check(const struct symbol_options *options);
 
 struct modules *modules_create(const struct trace *trace, const struct symbol_options *options);
 void modules_destroy(struct modules *modules);
-// The module that a mapping shows. Loads nothing. One thread calls it at a time.
+// One thread calls the next two at a time.
+
+// The module that a mapping shows. NULL if the mapping is to be ignored: it is the memory that
+// holds a jitdump's functions.
 struct module *modules_intern(struct modules *modules, const struct mapping_change *mapping);
+
+// The next of the functions that jitdumps say were made by `time`, as a mapping. False if there is
+// none. Call it before each event, until it is false.
+bool modules_next_jit_code(struct modules *modules, uint64_t time, struct mapping_change *ret);
 
 // Any thread may call the rest.
 

@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include "base/heap.h"
+#include "symbols/jitdump.h"
 #include "symbols/module.h"
 #include "symbols/object_file.h"
 #include "symbols/symbol_lists.h"
@@ -14,7 +16,8 @@ enum module_kind {
 	MODULE_KERNEL_MODULE, // its addresses are offsets from where it was loaded
 	MODULE_GENERATED,     // one function that the kernel made; likewise
 	MODULE_JIT,           // anonymous code; its addresses are those of the process
-	MODULE_MEMORY,        // anonymous data, which has no names; likewise
+	MODULE_JITDUMP,       // see jitdump.h
+	MODULE_MEMORY, // anonymous data, which has no names; its addresses are those of the process
 };
 
 // What a mapping says about a module. Mappings with equal identities share one.
@@ -26,31 +29,46 @@ struct module_identity {
 	uint64_t load_address; // of the kernel's anchor symbol, or of code that the kernel loaded
 };
 
+// Some of the bytes that a module's file has loaded.
+struct excerpt {
+	uint64_t start;
+	struct bytes bytes;
+};
+
 struct module_state {
 	struct module module;
 	struct modules *owner;
 	struct module_identity identity;
 	struct mapping_change first_mapping; // its path is not kept
 	const char *anchor;                  // the kernel symbol that is at `load_address`
-	atomic_bool is_executable;
+	size_t mapped_code_count;            // of `jitdump.code`
+	atomic_bool is_executable, was_unwound, was_missed;
 
 	// module_load sets these, and then they do not change.
 	atomic_bool is_loaded;
 	struct object_file binary, debug, mini_debug;
-	struct input list; // a kallsyms or perf-PID.map
+	struct input list; // a kallsyms, perf-PID.map or jitdump
+	struct jitdump jitdump;
+	struct buffer packed_body;
+	VECTOR(struct excerpt) packed_excerpts;
 	struct kallsyms_index kallsyms_index;
 	struct symbol_table symbols;
 	uint64_t bias;      // added to a module address, unless that is an offset in the file
 	const char *source; // of the symbols; NULL if there is none
 	char *rejection;    // why a file that was found was not used
 
-	pthread_mutex_t lock; // for loading, and for what follows
-	struct table named;   // struct symbol, by its index in `symbols`
+	pthread_mutex_t lock;                 // for loading, and for what follows
+	struct table named;                   // struct symbol, by its index in `symbols`
+	struct table inlined;                 // struct symbol, by function and holder
+	VECTOR(struct excerpt) used_excerpts; // while a pack is being made
+	struct table used_excerpt_keys;
 	struct arena arena;
-	atomic_bool was_missed;
 
-	pthread_mutex_t dwarf_lock;
+	pthread_mutex_t dwarf_lock; // for what follows
 	struct dwarf_files *dwarf;
+	struct dwarf_index *dwarf_index;
+	struct table places; // by address
+	struct names source_names;
 };
 
 struct modules {
@@ -60,12 +78,17 @@ struct modules {
 	char *cache;      // the build-id cache; may be NULL
 	_Atomic(struct module_state *) kernel;
 	atomic_uint missed_count;
+	struct table packed; // struct packed_module
+	bool pack_has_lines;
+	bool is_packing;
 
 	// Only for the thread that interns.
 	VECTOR(struct module_state *) all;
 	struct table by_identity;
 	struct table recorded_binaries; // by path
 	size_t recorded_binary_count;
+	struct table jitdumps; // by process
+	struct heap jit_schedule;
 	struct arena arena;
 };
 

@@ -1,7 +1,7 @@
 #include "symbols/resolver.h"
 
 #include "symbols/address_space.h"
-#include "symbols/module_state.h"
+#include "symbols/place.h"
 
 #define CACHE_BITS 14
 #define TEXT_SLACK 32
@@ -14,9 +14,13 @@ struct cache_entry {
 	const struct frame *frame;
 };
 
+// A frame, and the answers about it that are worked out when first asked for.
 struct own_frame {
 	struct frame frame;
-	const struct frame *itself;
+	const struct frame *itself, *const *spelled_out;
+	const struct source_line *line;
+	uint32_t spelled_out_count;
+	bool knows_line;
 };
 
 struct resolver {
@@ -71,6 +75,7 @@ static struct own_frame *add_frame(struct resolver *resolver, const struct frame
 	own->frame.id = resolver->frame_count++;
 	own->frame.text = render(resolver, model);
 	own->itself = &own->frame;
+	own->spelled_out = &own->itself;
 	return own;
 }
 
@@ -165,15 +170,74 @@ const struct frame *resolve(struct resolver *resolver, const struct task *task, 
 	return entry->frame;
 }
 
-size_t resolve_inlined(struct resolver *resolver UNUSED, const struct frame *frame,
-		       const struct frame *const **ret)
+static const struct place *place_of(const struct frame *frame)
 {
-	*ret = &CONTAINER_OF(frame, struct own_frame, frame)->itself;
-	return 1;
+	struct module_state *state = frame->module ? state_of(frame->module) : NULL;
+	uint64_t address;
+
+	return state && state->source && module_link_address(state, frame->address, &address)
+		       ? module_place(state, address)
+		       : NULL;
 }
 
-const struct source_line *resolve_line(struct resolver *resolver UNUSED,
-				       const struct frame *frame UNUSED)
+static void set_line(struct resolver *resolver, struct own_frame *own,
+		     const struct place_level *level)
 {
-	return NULL;
+	own->knows_line = true;
+	if (level && level->file)
+		own->line = arena_copy(&resolver->arena,
+				       &(struct source_line){ *level->file, level->line },
+				       sizeof(*own->line));
+}
+
+// The last one is not the frame itself, because its line is that of the outermost call.
+static void spell_out(struct resolver *resolver, struct own_frame *own, const struct place *place)
+{
+	const struct frame **frames =
+		ARENA_ARRAY(&resolver->arena, const struct frame *, place->depth);
+
+	for (size_t i = 0; i < place->depth; i++) {
+		const struct place_level *level = &place->levels[i];
+		struct frame model = own->frame;
+
+		model.is_inlined = level->function;
+		if (model.is_inlined)
+			model.symbol = module_inlined_symbol(state_of(model.module),
+							     level->function, model.symbol);
+		struct own_frame *added = add_frame(resolver, &model);
+
+		set_line(resolver, added, level);
+		added->spelled_out_count = 1;
+		frames[i] = &added->frame;
+	}
+	own->spelled_out = frames;
+	own->spelled_out_count = (uint32_t)place->depth;
+}
+
+size_t resolve_inlined(struct resolver *resolver, const struct frame *frame,
+		       const struct frame *const **ret)
+{
+	struct own_frame *own = CONTAINER_OF(frame, struct own_frame, frame);
+
+	if (unlikely(!own->spelled_out_count)) {
+		const struct place *place = place_of(frame);
+
+		own->spelled_out_count = 1;
+		if (place && place->depth > 1)
+			spell_out(resolver, own, place);
+	}
+	*ret = own->spelled_out;
+	return own->spelled_out_count;
+}
+
+const struct source_line *resolve_line(struct resolver *resolver, const struct frame *frame)
+{
+	struct own_frame *own = CONTAINER_OF(frame, struct own_frame, frame);
+
+	if (unlikely(!own->knows_line)) {
+		const struct place *place = place_of(frame);
+
+		set_line(resolver, own, place ? place->levels : NULL);
+	}
+	return own->line;
 }

@@ -26,7 +26,7 @@ struct search {
 	struct object_file *file;
 	struct build_id build_id;
 	uint32_t checksum;
-	const char *needed_section; // may be NULL
+	bool needs_symbols; // a stripped file will not do
 };
 
 void note_rejection(struct module_state *state, const char *path, const char *reason)
@@ -50,7 +50,7 @@ static const char *objection(const struct search *search, enum proof proof)
 	const struct elf *elf = &search->file->elf;
 	struct build_id found;
 
-	if (search->needed_section && !elf_section_named(elf, search->needed_section) &&
+	if (search->needs_symbols && !elf_section_named(elf, ".debug_info") &&
 	    !elf_section_of_type(elf, SHT_SYMTAB))
 		return "is stripped";
 	if (search->build_id.size && build_id_of(elf, &found))
@@ -146,7 +146,7 @@ static void try_vdso(struct search *search)
 void search_binary(struct module_state *state)
 {
 	const struct modules *modules = state->owner;
-	struct search search = { state, &state->binary, state->module.build_id, 0, NULL };
+	struct search search = { state, &state->binary, state->module.build_id, 0, false };
 	const char *path = state->identity.path.data;
 
 	if (state->identity.kind == MODULE_KERNEL) {
@@ -155,7 +155,7 @@ void search_binary(struct module_state *state)
 				 format_string("%s", modules->options.vmlinux));
 			return;
 		}
-		search.needed_section = ".symtab";
+		search.needs_symbols = true;
 		try_vmlinux_paths(&search);
 	}
 	if (state->identity.kind == MODULE_VDSO)
@@ -193,9 +193,9 @@ static void try_debug_link(struct search *search)
 				       TEXT_ARGUMENTS(folder), places[i][1], TEXT_ARGUMENTS(name)));
 }
 
-void search_debug(struct module_state *state)
+void search_debug(struct module_state *state, struct object_file *ret)
 {
-	struct search search = { state, &state->debug, { { 0 }, 0 }, 0, ".debug_info" };
+	struct search search = { .state = state, .file = ret, .needs_symbols = true };
 	const char *root = state->owner->root, *path = state->identity.path.data;
 
 	build_id_of(&state->binary.elf, &search.build_id);
@@ -204,8 +204,9 @@ void search_debug(struct module_state *state)
 	try_cache(&search, "/debug");
 	try_path(&search, PROOF_BUILD_ID, format_string("%s" DEBUG_FOLDER "%s.debug", root, path));
 	try_path(&search, PROOF_BUILD_ID, format_string("%s" DEBUG_FOLDER "%s", root, path));
-	// The cache has the program as it was before it was stripped.
+	// The binary may be a stripped copy, or come from a pack.
 	try_cache(&search, "/elf");
+	try_path(&search, PROOF_BUILD_ID, format_string("%s%s", root, path));
 	try_debuginfod(&search, DEBUGINFOD_DEBUG_FILE);
 }
 
@@ -223,8 +224,7 @@ void search_shared_debug(struct module_state *state, const struct object_file *f
 	AUTO_FREE char *real_path = realpath(file->input.path, NULL);
 	struct text folder = text_of(real_path ? real_path : "");
 
-	search.build_id.size = (uint8_t)MIN(cursor.left, BUILD_ID_MAX_SIZE);
-	memcpy(search.build_id.bytes, cursor.position, search.build_id.size);
+	search.build_id = build_id_from(cursor_rest(&cursor));
 	folder.length -= text_base_name(folder).length;
 	if (text_starts_with(path, TEXT("/")))
 		folder = text_of(state->owner->root);

@@ -4,9 +4,11 @@
 
 #include "symbols/module_state.h"
 
-// Each opens the module's file of that name, if it finds one.
+// Each leaves the file closed if it finds none.
+
+// Opens the module's `binary`.
 void search_binary(struct module_state *state);
-void search_debug(struct module_state *state);
+void search_debug(struct module_state *state, struct object_file *ret);
 // The file in which dwz put what `file` shares with others.
 void search_shared_debug(struct module_state *state, const struct object_file *file,
 			 struct object_file *ret);

@@ -1,5 +1,6 @@
 #include "symbols/symbol_table.h"
 
+#include "symbols/bisect.h"
 #include "symbols/demangle.h"
 
 #define RADIX_BITS 11
@@ -71,27 +72,11 @@ void symbol_table_merge(struct symbol_table *table, struct symbol_table *more)
 				: more->items[--added];
 }
 
-// How many symbols start at or below `address`.
-static size_t count_up_to(const struct symbol_table *table, uint64_t address)
-{
-	size_t low = 0;
-
-	for (size_t high = table->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 uint64_t symbol_table_size_of(const struct symbol_table *table, const struct symbol_entry *entry)
 {
 	if (!(entry->flags & SYMBOL_UNSIZED))
 		return entry->size;
-	size_t next = count_up_to(table, entry->start);
+	size_t next = count_starting_by(table, entry->start);
 	uint64_t gap = next < table->count ? table->items[next].start - entry->start : UINT64_MAX;
 
 	if (entry->size)
@@ -143,7 +128,7 @@ static const struct symbol_entry *choose_alias(const struct symbol_table *table,
 
 const struct symbol_entry *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	size_t end = count_up_to(table, address);
+	size_t end = count_starting_by(table, address);
 
 	for (unsigned tries = 0; end && tries < NESTED_SYMBOL_LIMIT; tries++) {
 		const struct symbol_entry *last = &table->items[--end];

@@ -1,0 +1,193 @@
+// `pack`: names and unwinds every sample once, and appends to the recording what that used.
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/convert.h"
+#include "formats/perf/file.h"
+#include "symbols/pack.h"
+#include "unwind/stack.h"
+
+#define COPY_SIZE ((size_t)8 << 20)
+
+static const char *output_path;
+static bool with_lines;
+
+static const struct option_spec pack_options[] = {
+	{ 'o', "output", "FILE", "Where to write; - is standard output", .string = &output_path },
+	{ 0, "lines", NULL, "Include the source file and line of each address that was hit",
+	  .flag = &with_lines },
+	{ 0 },
+};
+
+// Looking up a line also finds the inlined calls, which a pack always has.
+static void visit_address(struct worker *worker, const struct event *event, uint64_t address)
+{
+	resolve_line(worker->resolver, resolve(worker->resolver, event->task, MODE_USER, address));
+	resolve_line(worker->resolver,
+		     resolve(worker->resolver, event->task, MODE_KERNEL, address));
+}
+
+static void visit_sample(struct worker *worker, const struct event *event)
+{
+	static const struct stack_options whole = { .max_depth = UINT16_MAX };
+	struct stack stack = unwind(worker->unwinder, event, &whole);
+	struct sample sample;
+
+	for (size_t i = 0; i < stack.depth; i++)
+		resolve_line(worker->resolver, stack.entries[i].frame);
+	if (event->has & HAS_IP)
+		resolve_line(worker->resolver,
+			     resolve(worker->resolver, event->task, event->mode, event->ip));
+	// Fields may name kernel addresses.
+	event_print(event, &worker->print, &worker->out);
+	worker->out.length = 0;
+	if (!(event->cls->sample_parts & (SAMPLE_ADDR | SAMPLE_BRANCH_STACK)))
+		return;
+	event_read_sample(event, &sample);
+	if (sample.address)
+		visit_address(worker, event, sample.address);
+	for (size_t i = 0; i < branch_count(&sample.branches); i++) {
+		struct branch branch = branch_at(&sample.branches, i);
+
+		visit_address(worker, event, branch.from);
+		visit_address(worker, event, branch.to);
+	}
+}
+
+static void visit_batch(struct sink *sink UNUSED, struct worker *worker, const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++)
+		visit_sample(worker, &batch->events[i]);
+}
+
+static void keep_sink(struct sink *sink UNUSED)
+{
+}
+
+static struct error *append_pack(struct session *session, struct output *output)
+{
+	struct sink sink = { .kinds = KIND(EVENT_SAMPLE),
+			     .process = visit_batch,
+			     .destroy = keep_sink };
+	struct modules *modules = session_modules(session, 0);
+	struct pack_summary summary;
+
+	pack_begin(modules);
+	TRY(cli_run(session, &sink));
+	TRY(pack_write(modules, with_lines, output, &summary));
+	cli_message("packed the symbols of %zu of the %zu binaries that were hit, in %.1f MB",
+		    summary.module_count, summary.module_count + summary.missing_count,
+		    (double)summary.size / 1e6);
+	return NULL;
+}
+
+// `path` is the file that `output` has written so far.
+static struct error *append_own_pack(const char *path, struct output *output)
+{
+	struct session_options given = cli_session_options;
+	const struct session_input input = { .path = path };
+	struct session *session = NULL;
+
+	cli_session_options.inputs = &input;
+	cli_session_options.input_count = 1;
+	struct error *error = cli_open(&session);
+
+	if (!error)
+		error = append_pack(session, output);
+	session_close(session);
+	cli_session_options = given;
+	return error;
+}
+
+struct error *pack_in_place(const char *path)
+{
+	struct output output = { .path = (char *)path,
+				 .descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC) };
+
+	if (output.descriptor < 0)
+		return error_from_errno("%s: cannot add a pack to it", path);
+	struct error *error = append_own_pack(path, &output);
+
+	if (close(output.descriptor) && !error)
+		return error_from_errno("%s: cannot write", path);
+	return error;
+}
+
+// Without the pack that it may have already.
+static struct error *copy_recording(const struct trace *trace, struct output *output)
+{
+	AUTO_INPUT input;
+
+	TRY(input_open_file(&input, trace->path));
+	struct bytes recording =
+		bytes_slice(input.content, 0, input.content.size - trace->pack.size);
+
+	for (size_t done = 0; done < recording.size; done += COPY_SIZE) {
+		struct bytes part = bytes_slice(recording, done, COPY_SIZE);
+
+		TRY(output_write(output, part));
+		input_release(&input, part);
+	}
+	return NULL;
+}
+
+// Only the file form has a header that tells perf where its records end.
+static struct error *pack_as_file_form(struct session *session, struct output *output)
+{
+	const struct trace *trace = session_catalog(session)->traces.items[0];
+	struct stat original;
+	struct sink *sink;
+
+	if (!output->partial_path)
+		return error_usage(
+			"%s: has to be rewritten as one file, so -o must name a regular file",
+			trace->path);
+	TRY(perf_target.create_sink(&(struct conversion){ .session = session, .output = output },
+				    &sink));
+	TRY(cli_run(session, sink));
+	// Files that have changed since the recording was made are not the recorded ones.
+	if (!stat(trace->path, &original) && !S_ISFIFO(original.st_mode))
+		futimens(output->descriptor,
+			 (struct timespec[]){ original.st_atim, original.st_mtim });
+	lseek(output->descriptor, 0, SEEK_END);
+	return append_own_pack(output->partial_path, output);
+}
+
+static struct error *run(char **operands UNUSED)
+{
+	AUTO_SESSION *session = NULL;
+	struct output *output;
+	struct stat status;
+
+	if (!output_path)
+		return error_usage("name the output with -o FILE");
+	if (cli_session_options.input_count > 1)
+		return error_usage("a pack holds one recording; give -i once");
+	TRY(cli_open(&session));
+	const struct trace *trace = session_catalog(session)->traces.items[0];
+	const struct perf_file *file = perf_file_of(trace);
+
+	if (!file)
+		return error_failed(
+			"%s: is %s, and only perf.data can be packed; `crosstrace convert --to perf` makes one",
+			trace->path, trace->format);
+	TRY(cli_create_output(output_path, NULL, &output));
+	if (file->is_pipe || file->is_unfinished || !strcmp(trace->path, "-") ||
+	    stat(trace->path, &status) || !S_ISREG(status.st_mode))
+		return pack_as_file_form(session, output);
+	TRY(copy_recording(trace, output));
+	return append_pack(session, output);
+}
+
+const struct command pack_command = {
+	.name = "pack",
+	.summary = "Put a recording and its symbols in one file that any machine can read",
+	.examples =
+		"crosstrace pack -i perf.data -o packed.data\n"
+		"crosstrace pack -i perf.data -o packed.data --lines\n"
+		"crosstrace pack -i board.data -o packed.data --symfs sysroot --kallsyms kallsyms\n",
+	.options = { pack_options, input_options, symbol_options },
+	.run = run,
+};

@@ -97,6 +97,8 @@ static const struct option_spec table_options[] = {
 	  .parse = parse_percentage },
 	{ 0, "symbol-filter", "TEXT", "Show only symbols that contain this",
 	  .string = &options.symbol_part },
+	{ 'd', "dsos", "LIST", "Only samples in these binaries",
+	  .string = &cli_session_options.filter.dsos },
 	{ 'U', "hide-unresolved", NULL, "Leave out addresses without a name",
 	  .flag = &options.hide_unresolved },
 	{ 0, "group", NULL, "Show events side by side (default: as they were grouped)",

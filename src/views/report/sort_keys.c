@@ -147,6 +147,8 @@ static void describe_time(const struct subject *subject, struct cell *cell, stru
 static void describe_number(const struct subject *subject, struct cell *cell, struct buffer *text)
 {
 	cell->rank = subject->word.number;
+	cell->is_number = true;
+	cell->width = 1; // perf lets a long one overflow
 	subject->column->key->spell(text, cell->rank);
 }
 
@@ -192,7 +194,7 @@ static void describe_bare_address(const struct subject *subject, uint64_t addres
 	buffer_commit(text,
 		      put_hex_zeros(buffer_reserve(text, NUMBER_MAX_LENGTH), address, digits));
 	cell->level = subject->level;
-	cell->is_address = true;
+	cell->is_number = true;
 	cell->width = (uint32_t)(LEVEL_WIDTH + MAX(text->length, 2 + digits));
 }
 
@@ -253,6 +255,18 @@ static void describe_symbol_and_offset(const struct subject *subject, struct cel
 	buffer_hex(text, frame->symbol_offset);
 	cell->variant = function_variant(frame);
 	cell->level = subject->level;
+}
+
+static void describe_data_address(const struct subject *subject, struct cell *cell,
+				  struct buffer *text)
+{
+	const struct symbol *symbol = subject->entry.frame->symbol;
+
+	describe_symbol_and_offset(subject, cell, text);
+	cell->rank = subject->entry.address;
+	if (symbol) // with room for any offset
+		cell->width = (uint32_t)(LEVEL_WIDTH + symbol->name.plain.length + 2 +
+					 address_digits(subject));
 }
 
 // The ends of branches go by address, and unnamed ones are told apart as their process saw them.
@@ -407,9 +421,8 @@ static const struct sort_key keys[] = {
 	FRAME("addr_from", "Source Address", OTHER_ADDRESS, describe_branch_end, REPORT_BRANCHES),
 	FRAME("addr_to", "Target Address", OWN_ADDRESS, describe_branch_end, REPORT_BRANCHES),
 
-	FRAME("symbol_daddr", "Data Symbol", OTHER_ADDRESS, describe_symbol_and_offset,
-	      REPORT_MEMORY),
-	FRAME("symbol_iaddr", "Code Symbol", OWN_ADDRESS, describe_symbol, REPORT_MEMORY),
+	FRAME("symbol_daddr", "Data Symbol", OTHER_ADDRESS, describe_data_address, REPORT_MEMORY),
+
 	FRAME("dso_daddr", "Data Object", KEY_OTHER_FRAME | KEY_DESCENDING, describe_module,
 	      REPORT_MEMORY),
 	ACCESS("locked", "Locked", 6, KEY_RAGGED, data_source_print_lock, BITS(24, 2)),

@@ -64,7 +64,7 @@ struct cell {
 	uint32_t width; // that it asks of its column; 0 for as much as it takes
 	char level;     // shown in brackets before the text, if not 0
 	bool is_inlined;
-	bool is_address; // and so is never cut to fit
+	bool is_number; // and so is never cut to fit
 };
 
 struct sort_key {

@@ -208,19 +208,20 @@ static void print_cell(const struct section_printer *printer, const struct sized
 	const char *separator = printer->options->separator;
 	unsigned traits = sized->column->key->traits;
 	struct buffer *out = printer->out;
-	size_t start = out->length, room = sized->width;
+	size_t start = out->length,
+	       room = sized->width - MIN(sized->width, cell->level ? LEVEL_WIDTH : 0);
+	struct text text = cell->is_number ? cell->text : cut_text(cell->text, room);
 
-	if (cell->level) {
+	if (cell->level)
 		buffer_text(out,
 			    (struct text){ (char[]){ '[', cell->level, ']', ' ' }, LEVEL_WIDTH });
-		room -= MIN(room, LEVEL_WIDTH);
-	}
+
 	if (traits & KEY_TIMES_SAMPLES)
 		buffer_unsigned(out, cell->rank * row->sums[0].of[SUM_SAMPLES]);
 	else if (traits & KEY_RIGHT_ALIGNED)
-		buffer_text_right(out, cut_text(cell->text, room), room);
+		buffer_text_right(out, text, room);
 	else
-		buffer_text(out, cell->is_address ? cell->text : cut_text(cell->text, room));
+		buffer_text(out, text);
 	if (cell->is_inlined)
 		buffer_string(out, " (inlined)");
 	for (size_t i = start; separator && i < out->length; i++)

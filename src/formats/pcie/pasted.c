@@ -207,9 +207,10 @@ static bool add_log_line(struct pasted_reader *reader, struct text line)
 	take_logged_prefixes(reader, rest);
 	take_run(reader, &rest, STRICT_WORDS);
 	if (!reader->run.count && has_token(rest)) {
+		// Either the first word is cut, or this is prose about a TLP header.
 		if (token_hex(take_token(&rest), &word) >= 4)
 			leave_out(reader, reader->line, CUT_HEADER);
-		return false; // or it is prose
+		return false;
 	}
 	reader->pending.origin = ORIGIN_LOG;
 	reader->pending.line = reader->line;

@@ -2,7 +2,8 @@
 #include "formats/pcie/tlp.h"
 
 #define WITH_EITHER_ADDRESS(first_byte, kind) [first_byte] = (kind), [(first_byte) | 0x20] = (kind)
-#define WITH_EACH_ROUTE(first_byte, kind) [first_byte] = kind, kind, kind, kind, kind, kind
+#define WITH_EACH_ROUTE(first_byte, kind) \
+	[first_byte] = (kind), (kind), (kind), (kind), (kind), (kind)
 
 const uint8_t tlp_kind_by_first_byte[256] = {
 	WITH_EITHER_ADDRESS(0x00, TLP_MRD),

@@ -52,10 +52,9 @@ static void print_piece(struct pcie_view *view, struct worker *worker,
 
 struct sink *pcie_list_create(const struct pcie_options *options, struct output *output)
 {
-	struct pcie_view *view = NEW(struct pcie_view);
+	static const struct pcie_methods methods = { .print_heading = print_heading,
+						     .process = print_piece };
+	struct pcie_view *view = pcie_view_create(sizeof(*view), &methods, options, output);
 
-	pcie_view_init(view, options, output);
-	view->print_heading = print_heading;
-	view->process = print_piece;
 	return &view->sink;
 }

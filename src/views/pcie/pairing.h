@@ -71,7 +71,7 @@ struct pairing {
 void pairing_deinit(struct pairing *pairing);
 // Takes the pieces of one trace, in order. Returns how many entries lacked their marker.
 size_t pairing_add_piece(struct pairing *pairing, const struct ptt_piece *piece);
-// Ends what is still open, oldest first.
+// Ends what is still open; oldest first, if it keeps details.
 void pairing_finish(struct pairing *pairing);
 
 bool transaction_passes(const struct transaction_details *transaction, enum ending ending,

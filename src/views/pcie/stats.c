@@ -90,13 +90,11 @@ static void deinit(struct pcie_view *view)
 
 struct sink *pcie_stats_create(const struct pcie_options *options, struct output *output)
 {
-	struct stats *stats = NEW(struct stats);
+	static const struct pcie_methods methods = {
+		.process = count_packets, .commit = pair, .finish = finish, .deinit = deinit
+	};
+	struct stats *stats = pcie_view_create(sizeof(*stats), &methods, options, output);
 
-	pcie_view_init(&stats->view, options, output);
-	stats->view.process = count_packets;
-	stats->view.commit = pair;
-	stats->view.finish = finish;
-	stats->view.deinit = deinit;
 	stats->pairing.clock = options->clock;
 	stats->pairing.on_end = count_transaction;
 	stats->pairing.keeps_details = !packet_filter_is_empty(&options->filter);

@@ -58,11 +58,11 @@ ALWAYS_INLINE unsigned size_class_of(unsigned bytes)
 	return by_words[(bytes + 3) / 4];
 }
 
-ALWAYS_INLINE void add_packet(struct traffic *traffic, const struct tlp *tlp)
+ALWAYS_INLINE void add_packet(struct traffic *traffic, const struct tlp *tlp, unsigned bytes)
 {
 	struct device_traffic *device = device_of(traffic, tlp_requester(tlp));
 	struct kind_traffic *kind = kind_of(traffic, device, tlp->kind);
-	unsigned bytes = tlp_bytes(tlp), problems = tlp_problems(tlp);
+	unsigned problems = tlp_problems(tlp);
 
 	if (tlp_is(tlp, TLP_MEMORY))
 		tally_add(&device->pages, tlp_address(tlp), 1, bytes);
@@ -80,13 +80,13 @@ ALWAYS_INLINE void add_packets(struct ptt_walk *walk, struct traffic *traffic,
 	while (ptt_walk_next(walk, &entry)) {
 		if (filter && !packet_filter_accepts(filter, entry.tlp))
 			continue;
-		// One branch, after which the compiler knows enough to drop those on the kind.
+		// Completions get their own copy, from which all tests of other kinds drop out.
 		if (tlp_is(&entry.tlp, TLP_COMPLETION))
-			add_packet(traffic, &entry.tlp);
-		else if (entry.tlp.kind == TLP_INVALID)
-			traffic->undefined_count++;
+			add_packet(traffic, &entry.tlp, tlp_completed_bytes(&entry.tlp));
+		else if (entry.tlp.kind != TLP_INVALID)
+			add_packet(traffic, &entry.tlp, tlp_bytes(&entry.tlp));
 		else
-			add_packet(traffic, &entry.tlp);
+			traffic->undefined_count++;
 	}
 }
 

@@ -59,7 +59,7 @@ static char *put_outcome(char *to, const struct pairing *pairing,
 		return PUT(to, ", which the trace's settings may leave out");
 	if (ending == ENDED_TAG_REUSED)
 		return PUT(to, " before the tag was used again");
-	return put_unsigned(PUT(to, " when the trace ends at row "), pairing->row_count - 1);
+	return put_unsigned(PUT(to, " before the trace ended at row "), pairing->row_count - 1);
 }
 
 static void print_line(struct buffer *out, const struct pairing *pairing,
@@ -237,13 +237,11 @@ static void deinit(struct pcie_view *view)
 
 struct sink *pcie_transactions_create(const struct pcie_options *options, struct output *output)
 {
-	struct transactions *self = NEW(struct transactions);
+	static const struct pcie_methods methods = {
+		.print_heading = print_heading, .commit = commit, .finish = finish, .deinit = deinit
+	};
+	struct transactions *self = pcie_view_create(sizeof(*self), &methods, options, output);
 
-	pcie_view_init(&self->view, options, output);
-	self->view.print_heading = print_heading;
-	self->view.commit = commit;
-	self->view.finish = finish;
-	self->view.deinit = deinit;
 	self->pairing.clock = options->clock;
 	self->pairing.keeps_details = true;
 	self->pairing.on_start = make_room;

@@ -14,10 +14,10 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 			continue;
 		const struct ptt_piece *piece = ptt_piece_of(event);
 
-		if (!piece->chunk && !piece->aux.position && view->print_heading)
-			view->print_heading(view, &worker->out);
-		if (view->process)
-			view->process(view, worker, piece);
+		if (!piece->chunk && !piece->aux.position && view->methods->print_heading)
+			view->methods->print_heading(view, &worker->out);
+		if (view->methods->process)
+			view->methods->process(view, worker, piece);
 	}
 }
 
@@ -28,8 +28,8 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 	batch_each(event, batch) {
 		if (!event_is_ptt(event))
 			continue;
-		if (view->commit)
-			view->commit(view, worker, ptt_piece_of(event));
+		if (view->methods->commit)
+			view->methods->commit(view, worker, ptt_piece_of(event));
 		view->has_data = true;
 	}
 	return NULL;
@@ -44,8 +44,8 @@ static struct error *finish(struct sink *sink, struct worker *worker)
 				    "hisi_ptt0_2/filter=0x80001,type=7,direction=2/`, or give "
 				    "headers in text to `crosstrace pcie decode`",
 				    view->options->path);
-	if (view->finish)
-		view->finish(view, worker);
+	if (view->methods->finish)
+		view->methods->finish(view, worker);
 	return NULL;
 }
 
@@ -53,14 +53,17 @@ static void destroy(struct sink *sink)
 {
 	struct pcie_view *view = view_of(sink);
 
-	if (view->deinit)
-		view->deinit(view);
+	if (view->methods->deinit)
+		view->methods->deinit(view);
 	free(view);
 }
 
-void pcie_view_init(struct pcie_view *view, const struct pcie_options *options,
-		    struct output *output)
+void *pcie_view_create(size_t size, const struct pcie_methods *methods,
+		       const struct pcie_options *options, struct output *output)
 {
+	struct pcie_view *view = allocate(1, size);
+
+	view->methods = methods;
 	view->options = options;
 	view->sink = (struct sink){ .kinds = KIND(EVENT_AUX),
 				    .output = output,
@@ -68,4 +71,5 @@ void pcie_view_init(struct pcie_view *view, const struct pcie_options *options,
 				    .commit = commit,
 				    .finish = finish,
 				    .destroy = destroy };
+	return view;
 }

@@ -4,12 +4,10 @@
 #include "formats/pcie/ptt_piece.h"
 #include "views/pcie/pcie.h"
 
-// A view on the heap starts with this. Each function may be NULL.
-struct pcie_view {
-	struct sink sink;
-	const struct pcie_options *options;
-	bool has_data;
+struct pcie_view;
 
+// Each may be NULL.
+struct pcie_methods {
 	// Before all other output, if there is any PTT data.
 	void (*print_heading)(struct pcie_view *view, struct buffer *out);
 	// As a sink's, for one piece.
@@ -21,5 +19,13 @@ struct pcie_view {
 	void (*deinit)(struct pcie_view *view);
 };
 
-void pcie_view_init(struct pcie_view *view, const struct pcie_options *options,
-		    struct output *output);
+struct pcie_view {
+	struct sink sink;
+	const struct pcie_methods *methods;
+	const struct pcie_options *options;
+	bool has_data;
+};
+
+// Allocates a zeroed struct of `size` bytes, which must start with a pcie_view.
+void *pcie_view_create(size_t size, const struct pcie_methods *methods,
+		       const struct pcie_options *options, struct output *output);

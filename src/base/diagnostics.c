@@ -22,6 +22,8 @@ void diagnose(struct diagnostics *diagnostics, const char *format, ...)
 	AUTO_BUFFER message = { 0 };
 	va_list arguments;
 
+	if (diagnostics->omits_notes)
+		return;
 	va_start(arguments, format);
 	deliver(diagnostics, &message, format, arguments);
 	va_end(arguments);

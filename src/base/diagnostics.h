@@ -9,6 +9,7 @@ struct diagnostics {
 	// Gets one line of plain text, without its newline. May be NULL.
 	void (*listener)(void *context, const char *message);
 	void *context;
+	bool omits_notes;
 	atomic_uint damage_count;
 };
 

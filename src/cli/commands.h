@@ -6,16 +6,21 @@
 #define SOON __attribute__((weak))
 
 extern const struct command script_command, convert_command, data_convert_command;
-SOON extern const struct command evlist_command, buildid_list_command, info_command,
-	stat_report_command;
+extern const struct command evlist_command, buildid_list_command, info_command, stat_report_command;
 SOON extern const struct command report_command, record_command, list_command, pack_command,
 	pcie_list_command, pcie_transactions_command, pcie_stats_command, pcie_decode_command,
 	sched_latency_command, sched_timehist_command, sql_command, view_command;
 
+struct perf_file;
+
+// For what only one perf.data has; `what` names the command or option.
+struct error *require_perf_file(struct session *session, const char *what,
+				const struct perf_file **ret);
+
 // report --stats, report -D and --header
-SOON struct error *report_stats(struct session *session);
-SOON struct error *report_dump(struct session *session);
-SOON struct error *print_header(struct session *session, bool in_full);
+struct error *report_stats(struct session *session);
+struct error *report_dump(struct session *session);
+struct error *print_header(struct session *session, bool in_full);
 
 // record --rtems and record --pack
 SOON struct error *record_rtems(const char *address, const char *output_path);

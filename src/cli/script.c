@@ -1,5 +1,6 @@
 #include "views/script/script.h"
 #include "cli/commands.h"
+#include "views/perf_file/stat.h"
 #include "views/script/columns.h"
 
 #pragma weak ftrace_text_sink_create
@@ -95,6 +96,11 @@ static struct error *choose_style(const struct catalog *catalog, enum text_style
 
 static struct sink *create_sink(const struct catalog *catalog, enum text_style style)
 {
+	const struct perf_file *file =
+		catalog->traces.count == 1 ? perf_file_of(catalog->traces.items[0]) : NULL;
+
+	if (file && perf_file_has_counts(file) && !as_json)
+		return stat_sink_create(file, stat_print_table, cli_stdout());
 	if (as_json)
 		return json_sink_create(&options, catalog, cli_stdout());
 	if (style == STYLE_FTRACE)

@@ -2,7 +2,7 @@
 // The parts are numbered as perf's sample_type numbers them.
 #pragma once
 
-#include "base/bytes.h"
+#include "arch/arch.h"
 
 enum sample_part {
 	SAMPLE_IP = 1 << 0,
@@ -114,3 +114,6 @@ struct sample {
 	uint64_t data_page_size, code_page_size;
 	struct bytes aux;
 };
+
+// "unknown" if the architecture or the register is.
+const char *arch_register_name(const struct arch *arch, unsigned number);

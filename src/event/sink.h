@@ -28,6 +28,7 @@ struct worker {
 struct sink {
 	unsigned kinds;           // KIND() of each kind of event that it gets
 	bool needs_earlier_times; // see struct batch
+	bool keeps_aux_undecoded; // it wants the input's own samples, and none made from AUX data
 	struct output *output;    // NULL if it writes nothing through `worker->out`
 
 	// Before the first batch, with worker 0.

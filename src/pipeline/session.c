@@ -107,7 +107,8 @@ struct error *session_run(struct session *session, struct sink *sink)
 	};
 	struct unwinder *unwinders[MAX_WORKERS];
 
-	want_kinds(session, sink->kinds);
+	want_kinds(session,
+		   sink->keeps_aux_undecoded ? sink->kinds & ~KIND(EVENT_SAMPLE) : sink->kinds);
 	for (unsigned i = 0; i < work.worker_count; i++) {
 		session->workers[i] = worker_create(i);
 		unwinders[i] = session->workers[i]->unwinder;

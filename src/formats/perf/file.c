@@ -135,3 +135,14 @@ const struct perf_file *perf_file_of(const struct trace *trace)
 {
 	return strcmp(trace->format, PERF_FORMAT_NAME) ? NULL : trace->format_data;
 }
+
+bool perf_file_has_counts(const struct perf_file *file)
+{
+	// In a pipe no feature says so, but nothing is set to take samples.
+	bool samples = false;
+
+	vector_each(event, &file->events)
+		samples |= (*event)->attr.sample_period ||
+			   (*event)->shape.parts & ~(uint64_t)SAMPLE_IDENTIFIER;
+	return file->features[FEATURE_STAT].is_present || !samples;
+}

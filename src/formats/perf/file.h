@@ -86,6 +86,8 @@ const char *perf_file_string(const struct perf_file *file, enum feature feature)
 // "monotonic" for CLOCK_MONOTONIC; NULL if unknown.
 const char *perf_clock_name(uint64_t clock_id);
 
+// Whether `perf stat record` made it.
+bool perf_file_has_counts(const struct perf_file *file);
 // NULL if the trace is of another format.
 const struct perf_file *perf_file_of(const struct trace *trace);
 // The attribute that lays out an event's record: its own, or for a group's counter the leader's.

@@ -128,14 +128,6 @@ void print_columns_before_place(const struct line *line)
 	}
 }
 
-const char *register_name(const struct arch *arch, unsigned number)
-{
-	const char *name =
-		arch && number < arch->register_count ? arch->register_names[number] : NULL;
-
-	return name ? name : "unknown";
-}
-
 static void print_registers(struct buffer *out, const struct arch *arch,
 			    const struct registers *registers)
 {
@@ -149,7 +141,7 @@ static void print_registers(struct buffer *out, const struct arch *arch,
 	for (unsigned number = 0; number < 64; number++) {
 		if (!registers_get(registers, number, &value))
 			continue;
-		buffer_text_right(out, text_of(register_name(arch, number)), 5);
+		buffer_text_right(out, text_of(arch_register_name(arch, number)), 5);
 		buffer_string(out, ":0x");
 		buffer_hex(out, value);
 		buffer_char(out, ' ');

@@ -23,6 +23,5 @@ struct line {
 void print_frame_columns(const struct line *line, const struct frame *frame);
 void print_columns_before_place(const struct line *line);
 void print_columns_after_place(const struct line *line);
-const char *register_name(const struct arch *arch, unsigned number);
 // The misc and tod columns.
 void print_flags_and_date(const struct line *line);

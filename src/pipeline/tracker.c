@@ -127,6 +127,9 @@ static struct thread *apply_mapping(struct tracker *tracker, const struct mappin
 		.is_executable = change->is_executable,
 	};
 
+	if (!mapping.module &&
+	    !change->is_removal) // a jitdump maps this memory, function by function
+		return thread;
 	*space = address_space_map(*space, &mapping, &tracker->arena);
 	return thread;
 }
@@ -180,8 +183,13 @@ static struct thread *apply(struct tracker *tracker, const struct event *event)
 void tracker_stamp(struct tracker *tracker, struct batch *batch)
 {
 	const struct event *previous = NULL; // a sample with nothing changed since
+	struct mapping_change code;
 
 	for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
+		while (unlikely(modules_next_jit_code(tracker->modules, event->time, &code))) {
+			apply_mapping(tracker, &code);
+			previous = NULL;
+		}
 		if (unlikely(event->cls->kind != EVENT_SAMPLE)) {
 			event->task = current_task(tracker, apply(tracker, event));
 			previous = NULL;

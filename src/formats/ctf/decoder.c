@@ -86,10 +86,9 @@ ALWAYS_INLINE void load_value(struct bytes packet, uint64_t position,
 static bool fail_in_run(struct ctf_decoder *decoder, const struct ctf_step *step,
 			const struct field *fields)
 {
-	for (const struct ctf_number *number = step->numbers;
-	     number && number < step->numbers + step->number_count; number++)
-		if (!has_bits(decoder, number->offset + number->bits))
-			return fail(decoder, CTF_OVERRUN, fields[number->target].name);
+	for (uint32_t i = 0; i < step->number_count; i++)
+		if (!has_bits(decoder, step->numbers[i].offset + step->numbers[i].bits))
+			return fail(decoder, CTF_OVERRUN, fields[step->member + i].name);
 	return fail(decoder, CTF_OVERRUN, "");
 }
 
@@ -105,15 +104,17 @@ ALWAYS_INLINE bool read_run(struct ctf_decoder *decoder, const struct ctf_step *
 	for (uint32_t i = 0; i < (keep ? step->link_count : step->saved_count); i++) {
 		const struct ctf_number *number = &step->saved[i];
 
-		save(decoder, number->target, ctf_load(packet, start + number->offset, number),
+		save(decoder, number->slot, ctf_load(packet, start + number->offset, number),
 		     number->bits);
 	}
-	for (uint32_t i = 0; keep && i < step->number_count; i++) {
-		const struct ctf_number *number = &step->numbers[i];
+	if (!keep || !step->number_count)
+		return true;
+	const struct field *field = &fields[step->member];
+	struct value *value = &values[step->member];
 
-		load_value(packet, start + number->offset, number, &fields[number->target],
-			   &values[number->target]);
-	}
+	for (const struct ctf_number *number = step->numbers, *end = number + step->number_count;
+	     number < end; number++)
+		load_value(packet, start + number->offset, number, field++, value++);
 	return true;
 }
 
@@ -169,7 +170,7 @@ ALWAYS_INLINE bool read_varint(struct ctf_decoder *decoder, const struct ctf_ste
 	if (step->numbers->is_signed)
 		number = (uint64_t)sign_extend(number, bits);
 	for (uint32_t i = 0; i < (keep ? step->link_count : step->saved_count); i++)
-		save(decoder, step->saved[i].target, number, bits);
+		save(decoder, step->saved[i].slot, number, bits);
 	if (keep)
 		*value = (struct value){ .field = field, .number = number };
 	decoder->position += 8 * (uint64_t)size;

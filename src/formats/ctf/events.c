@@ -1,6 +1,8 @@
 // Fills an event's header from the fields that have roles, and announces threads' names.
 #include "formats/ctf/events.h"
 
+#include "base/text.h"
+
 #define LONGEST_THREAD_NAME 64 // Linux allows 15 bytes
 
 struct thread_name {
@@ -51,17 +53,24 @@ ALWAYS_INLINE int32_t process_id(const struct ctf_stream *stream)
 	return has_role(stream, CTF_PID) ? identifier(stream, CTF_PID) : stream->layout->pid;
 }
 
-// Whether that is news.
-static bool rename_thread(struct ctf_event_maker *maker, int32_t tid, struct text comm)
+ALWAYS_INLINE uint8_t known_parts(const struct event *event, const struct ctf_stream *stream)
 {
-	struct thread_name *name = table_get(&maker->thread_names, (uint64_t)tid);
+	return (uint8_t)((stream->cls->clock ? HAS_TIME : 0) | (event->cpu >= 0 ? HAS_CPU : 0) |
+			 (event->pid >= 0 ? HAS_PID : 0) | (event->tid >= 0 ? HAS_TID : 0));
+}
 
-	comm.length = MIN(comm.length, LONGEST_THREAD_NAME);
+// Whether that is news. Where the trace has no tids, a process has the name of its latest thread.
+static bool rename_thread(struct ctf_event_maker *maker, const struct task_change *change)
+{
+	uint64_t key = change->tid >= 0 ? (uint32_t)change->tid : BIT(32) | (uint32_t)change->pid;
+	struct thread_name *name = table_get(&maker->thread_names, key);
+	struct text comm = { change->comm.data, MIN(change->comm.length, LONGEST_THREAD_NAME) };
+
 	if (name && text_equal((struct text){ name->characters, name->length }, comm))
 		return false;
 	if (!name) {
 		name = ARENA_NEW(&maker->arena, struct thread_name);
-		table_put(&maker->thread_names, (uint64_t)tid, name);
+		table_put(&maker->thread_names, key, name);
 	}
 	name->length = (uint8_t)comm.length;
 	put_text(name->characters, comm);
@@ -73,27 +82,28 @@ static void announce_name(struct ctf_event_maker *maker, const struct ctf_stream
 {
 	int32_t tid = identifier(stream, tid_role);
 
-	if (tid < 0 || !has_role(stream, comm_role))
+	if (!has_role(stream, comm_role) || (tid < 0 && tid_role != CTF_TID))
 		return;
+	struct text comm = text_of_bytes(stream->spans[comm_role]);
 	struct task_change change = {
 		.pid = tid == identifier(stream, CTF_TID) ? process_id(stream) : -1,
 		.tid = tid,
 		.other_pid = -1,
 		.other_tid = -1,
-		.comm = text_of_bytes(stream->spans[comm_role]),
+		.comm = comm,
 	};
 
-	// Each CPU has its own name for thread 0.
-	if ((!tid && comm_role != CTF_PROCNAME) || !change.comm.length ||
-	    !rename_thread(maker, tid, change.comm))
+	// Every CPU's idle thread is number 0, so "swapper/3" loses its CPU.
+	if (!tid)
+		text_split(&comm, '/', &change.comm);
+	if (!change.comm.length || !rename_thread(maker, &change))
 		return;
 	struct event *event = batch_add(batch, maker->comm_class);
 
 	event->time = stream->event_time;
 	event->pid = change.pid;
 	event->tid = tid;
-	event->has = (uint8_t)(HAS_TID | (change.pid >= 0 ? HAS_PID : 0) |
-			       (stream->cls->clock ? HAS_TIME : 0));
+	event->has = known_parts(event, stream);
 	event->task_change = arena_copy(&batch->arena, &change, sizeof(change));
 }
 
@@ -105,9 +115,7 @@ ALWAYS_INLINE void fill_header(struct event *event, const struct ctf_stream *str
 	event->cpu = identifier(stream, CTF_CPU);
 	event->pid = process_id(stream);
 	event->tid = identifier(stream, CTF_TID);
-	event->has =
-		(uint8_t)((stream->cls->clock ? HAS_TIME : 0) | (event->cpu >= 0 ? HAS_CPU : 0) |
-			  (event->pid >= 0 ? HAS_PID : 0) | (event->tid >= 0 ? HAS_TID : 0));
+	event->has = known_parts(event, stream);
 	if (has_role(stream, CTF_IP)) {
 		event->has |= HAS_IP;
 		event->ip = slots[CTF_IP];
@@ -167,9 +175,6 @@ void ctf_add_loss(const struct ctf_event_maker *maker, const struct ctf_stream *
 	event->time = time;
 	event->lost = count;
 	event->offset = stream->packet_offset;
-	event->has = stream->cls->clock ? HAS_TIME : 0;
-	if (stream->cls->has_packet_cpu && cpu <= INT32_MAX) {
-		event->cpu = (int32_t)cpu;
-		event->has |= HAS_CPU;
-	}
+	event->cpu = stream->cls->has_packet_cpu && cpu <= INT32_MAX ? (int32_t)cpu : -1;
+	event->has = known_parts(event, stream);
 }

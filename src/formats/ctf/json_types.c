@@ -72,6 +72,15 @@ static struct label read_range(struct fragment_parser *parser, struct json_objec
 			       fragment_integer(parser, json_object_array_get_idx(range, 1)) };
 }
 
+// A JSON object has no order, so its names are given one.
+static int compare_labels(const void *a, const void *b)
+{
+	const struct label *first = a, *second = b;
+	int order = strcmp(first->name, second->name);
+
+	return order ? order : COMPARE(first->first, second->first);
+}
+
 static void read_labels(struct fragment_parser *parser, struct json_object *object,
 			struct field *number)
 {
@@ -89,6 +98,7 @@ static void read_labels(struct fragment_parser *parser, struct json_object *obje
 		for (size_t i = 0; i < fragment_length(mapping.val); i++)
 			vector_push(&labels, read_range(parser, mapping.val, i, name));
 	}
+	vector_sort(&labels, compare_labels);
 	number->labels =
 		arena_copy(parser->arena, labels.items, labels.count * sizeof(struct label));
 	number->label_count = labels.count;

@@ -79,6 +79,27 @@ static void choose_shown_members(struct compiler *compiler, struct ctf_stream_la
 	stream->shown_members = shown;
 }
 
+static bool has_role_in(const struct ctf_node *scope, enum ctf_role role)
+{
+	for (size_t i = 0; scope && i < scope->child_count; i++)
+		if (scope->children[i].role == role || has_role_in(&scope->children[i], role))
+			return true;
+	return false;
+}
+
+static void note_roles(struct ctf_stream_layout *stream, const struct ctf_binding *binding)
+{
+	const struct ctf_node *context = binding->roots[CTF_PACKET_CONTEXT];
+
+	for (enum ctf_role role = CTF_MAGIC; role < CTF_UUID; role++)
+		stream->role_bits[role] =
+			binding->roles[role] ? binding->roles[role]->field->bits : 0;
+	stream->has_event_times = has_role_in(binding->roots[CTF_EVENT_HEADER], CTF_CLOCK);
+	stream->has_packet_cpu = has_role_in(context, CTF_CPU);
+	stream->has_packet_times =
+		has_role_in(context, CTF_CLOCK) && stream->role_bits[CTF_END_CLOCK] == 64;
+}
+
 static struct error *begin_stream(struct compiler *compiler, const struct ctf_class *declared)
 {
 	struct ctf_layout *layout = compiler->layout;
@@ -95,18 +116,14 @@ static struct error *begin_stream(struct compiler *compiler, const struct ctf_cl
 	compiler->binder.stream_slot_count = 0;
 	TRY(bind_scopes(compiler, &draft->binding, declared));
 	draft->slot_count = compiler->binder.stream_slot_count;
-
-	const struct ctf_node *const *roles = draft->binding.roles;
-	const char *clock_name =
-		declared->clock_name ? declared->clock_name : draft->binding.clock_name;
-
 	stream->id = declared->id;
-	for (enum ctf_role role = CTF_MAGIC; role < CTF_UUID; role++)
-		stream->role_bits[role] = roles[role] ? roles[role]->field->bits : 0;
-	stream->has_event_times = roles[CTF_CLOCK] && roles[CTF_CLOCK]->scope == CTF_EVENT_HEADER;
-	stream->has_packet_cpu = roles[CTF_CPU] && roles[CTF_CPU]->scope == CTF_PACKET_CONTEXT;
+	note_roles(stream, &draft->binding);
 	choose_shown_members(compiler, stream, draft->binding.roots[CTF_PACKET_CONTEXT]);
-	return roles[CTF_CLOCK] ? find_clock(&layout->metadata, clock_name, &stream->clock) : NULL;
+	if (!draft->binding.roles[CTF_CLOCK])
+		return NULL;
+	return find_clock(&layout->metadata,
+			  declared->clock_name ? declared->clock_name : draft->binding.clock_name,
+			  &stream->clock);
 }
 
 static struct error *finish_stream(struct compiler *compiler, const struct stream_draft *draft)
@@ -156,7 +173,7 @@ static struct error *list_fields(struct compiler *compiler, struct ctf_event_lay
 							      : i];
 
 			field.scope = (uint8_t)scope;
-			field.is_context = scope != SCOPE_PAYLOAD;
+			field.is_context |= scope != SCOPE_PAYLOAD;
 			vector_push(&fields, field);
 		}
 		if (count || !root->child_count)

@@ -17,6 +17,7 @@ struct ctf_stream_layout {
 	size_t shown_count;
 	uint8_t role_bits[CTF_UUID]; // the width of each field that frames the data; 0 if absent
 	bool has_event_times, has_packet_cpu;
+	bool has_packet_times; // its start, and its end in full
 
 	const struct ctf_clock *clock; // NULL if its events have no time
 	uint64_t time_shift;           // from the zero of the input's clock to this one's

@@ -33,7 +33,7 @@ static void add_saved(struct ctf_step *step, struct ctf_number *saved, const str
 			if ((tap->slot < CTF_ROLE_COUNT) != for_roles)
 				continue;
 			saved[step->saved_count] = step->numbers[i];
-			saved[step->saved_count++].target = tap->slot;
+			saved[step->saved_count++].slot = tap->slot;
 		}
 	}
 }
@@ -48,7 +48,6 @@ static void add_numbers(struct ctf_metadata *metadata, struct ctf_step *step,
 	for (uint32_t i = 0; i < count; i++) {
 		numbers[i] = plan_number(metadata, nodes[i].type);
 		numbers[i].offset = align_up(step->length, nodes[i].type->alignment);
-		numbers[i].target = step->member + i;
 		step->length = numbers[i].offset + numbers[i].bits;
 		for (const struct ctf_tap *tap = nodes[i].taps; tap; tap = tap->next)
 			tap_count++;

@@ -6,7 +6,7 @@
 
 struct ctf_number {
 	uint64_t offset; // bits from the start of the run
-	uint32_t target; // the index of its member, or the slot that saves it
+	uint16_t slot;   // that saves it
 	uint8_t bits;
 	bool big_endian, is_signed, is_reversed;
 	bool needs_conversion; // to a real or a boolean
@@ -31,7 +31,7 @@ struct ctf_plan {
 struct ctf_step {
 	enum ctf_operation operation;
 	uint32_t alignment;
-	uint32_t member; // its index
+	uint32_t member; // the index of its first
 	uint16_t source; // the slot of the length or selector; 0 if there is none
 	uint8_t role;    // of text or numbers, whose place is then saved
 	uint64_t length; // bits of a run; otherwise the fixed count of bytes or elements

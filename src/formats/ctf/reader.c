@@ -2,6 +2,7 @@
 // folders: these are merged like any others, and share only their counts of what was lost.
 #include "formats/ctf/reader.h"
 
+#include <inttypes.h>
 #include <libgen.h>
 
 #include "base/heap.h"
@@ -37,6 +38,7 @@ struct reader {
 	struct heap heap;
 	struct ctf_event_maker maker;
 	uint64_t batch_count, next_release;
+	uint64_t lost_packets;
 };
 
 // ---- Reading
@@ -65,12 +67,17 @@ static void count_losses(struct reader *reader, struct stream_file *file, struct
 	struct history *history = file->history;
 	uint64_t number = slots[CTF_PACKET_NUMBER];
 	uint64_t lost = counter_step(history->discarded, slots[CTF_DISCARDED], bits[CTF_DISCARDED]);
+	uint64_t step = counter_step(history->number, number, bits[CTF_PACKET_NUMBER]);
 
 	// If a stream's start is missing, its first count is of losses from before the trace.
-	if (lost && (history->file || !number))
+	if (lost && (history->file || !number)) {
 		ctf_add_loss(&reader->maker, stream, due_time(file), lost, batch);
-	if (history->file && counter_step(history->number, number, bits[CTF_PACKET_NUMBER]) > 1)
+		reader->source.trace->lost_samples += lost;
+	}
+	if (history->file && step > 1) {
 		ctf_add_loss(&reader->maker, stream, due_time(file), 0, batch);
+		reader->lost_packets += step - 1;
+	}
 	history->number = number;
 	history->discarded = slots[CTF_DISCARDED];
 }
@@ -145,10 +152,21 @@ static bool has_room(const struct batch *batch)
 	       (!batch_is_full(batch) && batch->count + CTF_EVENTS_AT_ONCE <= BATCH_CAPACITY);
 }
 
+static void note_losses(const struct trace *trace, uint64_t count, const char *unit)
+{
+	if (count)
+		trace_note(trace,
+			   "%s: the tracer discarded %" PRIu64 " %s%s; "
+			   "`script --json --show-lost-events` shows where",
+			   trace->path, count, unit, count == 1 ? "" : "s");
+}
+
 static struct error *read_batch(struct source *source, struct batch *batch)
 {
 	struct reader *reader = CONTAINER_OF(source, struct reader, source);
 
+	if (!reader->heap.count)
+		return NULL;
 	reader->batch_count++;
 	while (reader->heap.count && has_room(batch)) {
 		struct stream_file *file = reader->heap.items->item;
@@ -160,6 +178,10 @@ static struct error *read_batch(struct source *source, struct batch *batch)
 	}
 	if (source->bytes_read >= reader->next_release)
 		release_pages(reader);
+	if (!reader->heap.count) {
+		note_losses(source->trace, source->trace->lost_samples, "event");
+		note_losses(source->trace, reader->lost_packets, "packet");
+	}
 	return NULL;
 }
 

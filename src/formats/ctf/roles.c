@@ -85,7 +85,7 @@ static uint32_t roles_by_name(const struct ctf_node *node)
 		if (format_names[i].scopes & IN(node->scope) &&
 		    !strcmp(format_names[i].name, node->field->name))
 			return 1U << format_names[i].role;
-	return node->type->clock_name && node->scope == CTF_EVENT_HEADER ? 1U << CTF_CLOCK : 0;
+	return node->type->clock_name && node->scope != CTF_PACKET_HEADER ? 1U << CTF_CLOCK : 0;
 }
 
 void ctf_find_format_roles(struct ctf_binder *binder, struct ctf_binding *binding,
@@ -100,6 +100,17 @@ void ctf_find_format_roles(struct ctf_binder *binder, struct ctf_binding *bindin
 			ctf_give_role(binder, binding, node, role);
 	if (node->role == CTF_CLOCK && node->type->clock_name)
 		binding->clock_name = node->type->clock_name;
+}
+
+// perf's conversion puts what says where a sample was taken among its own fields.
+static void mark_perf_contexts(const struct ctf_node *payload)
+{
+	for (size_t i = 0; i < payload->child_count; i++) {
+		struct field *field = payload->children[i].field;
+
+		field->is_context = text_starts_with(text_of(field->name), TEXT("perf_")) ||
+				    text_starts_with(text_of(field->name), TEXT("common_"));
+	}
 }
 
 void ctf_find_tracer_roles(struct ctf_binder *binder, struct ctf_binding *binding,
@@ -119,4 +130,6 @@ void ctf_find_tracer_roles(struct ctf_binder *binder, struct ctf_binding *bindin
 		ctf_give_role(binder, binding, node, convention->role);
 		node->field->is_code_address = convention->role == CTF_IP;
 	}
+	if (scope == CTF_PAYLOAD && ctf_member(binding->roots[scope], "perf_tid"))
+		mark_perf_contexts(binding->roots[scope]);
 }

@@ -51,10 +51,10 @@ static char *describe_fault(const struct ctf_decoder *decoder)
 	}
 }
 
-ALWAYS_INLINE uint64_t current_time(const struct ctf_stream *stream)
+ALWAYS_INLINE uint64_t time_of(const struct ctf_stream *stream, enum ctf_role role)
 {
 	const struct ctf_clock *clock = stream->cls->clock;
-	uint64_t time = stream->decoder.slots[CTF_CLOCK];
+	uint64_t time = stream->decoder.slots[role];
 
 	if (!clock)
 		return 0;
@@ -122,7 +122,7 @@ void ctf_stream_next_event(struct ctf_stream *stream)
 	uint64_t id = decoder->slots[CTF_EVENT_ID];
 
 	stream->event = cls->only_event ? cls->only_event : table_get(&cls->events, id);
-	stream->event_time = current_time(stream);
+	stream->event_time = time_of(stream, CTF_CLOCK);
 	if (unlikely(!stream->event)) {
 		decoder->fault = CTF_NO_OPTION;
 		abandon_packet(stream, format_string("field 'id' is %" PRIu64
@@ -303,6 +303,22 @@ static void skip_packet(struct ctf_stream *stream, struct error *cause)
 	error_destroy(cause);
 }
 
+static void read_packet_times(struct ctf_stream *stream)
+{
+	stream->packet_time = time_of(stream, CTF_CLOCK);
+	if (stream->cls->has_packet_times && stream->packet_time < stream->packet_end_time &&
+	    !stream->has_overlap) {
+		stream->has_overlap = true;
+		trace_note(
+			stream->trace,
+			"%s: offset 0x%zx: time steps back by %" PRIu64 " ns from the end of one "
+			"packet to the start of the next; events keep their recorded order and times",
+			stream->input->path, stream->packet_offset,
+			stream->packet_end_time - stream->packet_time);
+	}
+	stream->packet_end_time = time_of(stream, CTF_END_CLOCK);
+}
+
 bool ctf_stream_next_packet(struct ctf_stream *stream)
 {
 	while (stream->next_packet_offset < stream->input->content.size) {
@@ -312,7 +328,7 @@ bool ctf_stream_next_packet(struct ctf_stream *stream)
 		struct error *error = open_packet(stream);
 
 		if (!error) {
-			stream->packet_time = current_time(stream);
+			read_packet_times(stream);
 			ctf_stream_next_event(stream);
 			return true;
 		}

@@ -15,13 +15,13 @@ struct ctf_stream {
 	const struct ctf_stream_layout *cls; // of the current packet
 	size_t packet_offset, next_packet_offset;
 	uint64_t context_position;
-	uint64_t packet_time;
+	uint64_t packet_time, packet_end_time;
 	bool is_cut;
 
 	const struct ctf_event_layout *event; // whose header was read; NULL if the packet is over
 	uint64_t event_position, event_time;
-	uint64_t previous_time; // of the last event that was scanned
-	bool has_stepped_back, has_foreign_uuid;
+	uint64_t previous_time;                               // of the last event that was scanned
+	bool has_stepped_back, has_overlap, has_foreign_uuid; // each is noted once
 };
 
 void ctf_stream_init(struct ctf_stream *stream, const struct input *input,

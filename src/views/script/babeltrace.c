@@ -45,7 +45,7 @@ struct printer {
 
 struct babeltrace_sink {
 	struct sink sink;
-	const struct script_options *options;
+	struct script_options options;
 	bool has_time;
 	uint64_t last_time;
 	struct printer *printers[MAX_WORKERS];
@@ -214,7 +214,7 @@ static struct value chain_value(const struct event *event, struct arena *scratch
 	return (struct value){ .items = items, .count = count };
 }
 
-static void print_header(struct worker *worker, const struct value_format *formats,
+static void print_header(struct worker *worker, struct value_format *formats,
 			 const struct event *event)
 {
 	static const uint8_t needs[HEADER_FIELD_COUNT] = { HAS_CPU, HAS_PID,    HAS_TID,  HAS_TID,
@@ -258,11 +258,6 @@ static struct printer *create_printer(void)
 	return printer;
 }
 
-ALWAYS_INLINE void print_padded(struct buffer *out, struct text text)
-{
-	buffer_commit(out, put_padded(buffer_reserve(out, text.length), text));
-}
-
 static void process(struct sink *base, struct worker *worker, const struct batch *batch)
 {
 	struct babeltrace_sink *sink = CONTAINER_OF(base, struct babeltrace_sink, sink);
@@ -276,7 +271,7 @@ static void process(struct sink *base, struct worker *worker, const struct batch
 		const struct class_format *format = find_class(printer, event->cls);
 
 		if (event->has & HAS_TIME)
-			print_time(out, printer, sink->options, shown_time(sink->options, event));
+			print_time(out, printer, &sink->options, shown_time(&sink->options, event));
 		print_padded(out, format->title);
 		if (!event->cls->has_scopes)
 			print_header(worker, printer->header_formats, event);
@@ -309,10 +304,10 @@ static struct error *commit(struct sink *base, struct worker *worker,
 	if (!printer || !printer->has_time)
 		return NULL;
 	if (sink->has_time) {
-		char *end = put_delta(delta, sink->options, printer->first_time - sink->last_time);
+		char *end = put_delta(delta, &sink->options, printer->first_time - sink->last_time);
 
 		replace_text(&worker->out, printer->first_delta,
-			     unknown_delta(sink->options).length,
+			     unknown_delta(&sink->options).length,
 			     (struct text){ delta, (size_t)(end - delta) });
 	}
 	sink->has_time = true;
@@ -336,13 +331,15 @@ static void destroy(struct sink *base)
 }
 
 struct sink *babeltrace_text_sink_create(const struct script_options *options,
-					 const struct catalog *catalog UNUSED,
-					 struct output *output)
+					 const struct catalog *catalog, struct output *output)
 {
 	struct babeltrace_sink *sink = NEW(struct babeltrace_sink);
 
 	tzset();
-	sink->options = options;
+	sink->options = *options;
+	// Ticks of an unknown length are no time of day.
+	vector_each(trace, &catalog->traces)
+		sink->options.clock_cycles |= (*trace)->clock.counts_ticks;
 	sink->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE),
 				    .output = output,
 				    .process = process,

@@ -2,6 +2,7 @@
 #include "views/script/babeltrace_values.h"
 
 #include "base/escape.h"
+#include "base/names.h"
 #include "base/text.h"
 
 #define LONGEST_NUMBER (2 + 64) // in binary
@@ -18,6 +19,7 @@ enum notation {
 struct label_text {
 	uint64_t first, last; // with the sign bit flipped, if that puts them in order
 	struct text quoted;
+	size_t rank; // the index of the first label of this name
 };
 
 struct label_texts {
@@ -26,6 +28,75 @@ struct label_texts {
 	size_t count;
 	struct label_text items[];
 };
+
+// ---- Integers
+
+ALWAYS_INLINE char *put_small_or_unsigned(char *to, uint64_t number)
+{
+	*to = (char)('0' + number % 16);
+	return number < 10 ? to + 1 : put_unsigned(to, number);
+}
+
+ALWAYS_INLINE char *put_upper_hex(char *to, uint64_t number)
+{
+	char *end = put_hex(to, number);
+
+	// Of the hex digits, only the letters have bit 6 set; clearing bit 5 makes them capitals.
+	for (; to < end; to += 8) {
+		uint64_t digits = load_u64(to, false);
+
+		store_u64(to, digits & ~((digits & EACH_BYTE(0x40)) >> 1), false);
+	}
+	return end;
+}
+
+// One digit for each `width` bits, up to the highest bit of `extent`.
+static char *put_bit_groups(char *to, uint64_t number, unsigned width, uint64_t extent)
+{
+	for (unsigned i = (unsigned)(63 - __builtin_clzll(extent | 1)) / width + 1; i--;)
+		*to++ = (char)('0' + bits_at(number, i * width, width));
+	return to;
+}
+
+ALWAYS_INLINE char *put_integer(char *to, const struct value_format *format, uint64_t number)
+{
+	uint64_t shown = number & format->mask;
+
+	if (format->notation == NOTATION_HEXADECIMAL)
+		return put_upper_hex(put_text(to, TEXT("0x")), shown);
+	if (unlikely(format->notation == NOTATION_OCTAL))
+		return put_bit_groups(put_text(to, TEXT("0")), shown, 3, shown);
+	if (unlikely(format->notation == NOTATION_BINARY))
+		return put_bit_groups(put_text(to, TEXT("0b")), shown, 1, format->mask);
+	if (unlikely(format->notation == NOTATION_SIGNED && number >> 63))
+		return put_unsigned(put_text(to, TEXT("-")), -number);
+	return put_small_or_unsigned(to, number);
+}
+
+static void print_integer(struct buffer *out, const struct value_format *format, uint64_t number)
+{
+	buffer_commit(out, put_integer(buffer_reserve(out, LONGEST_NUMBER), format, number));
+}
+
+// A number's text is kept once it has come twice in a row.
+ALWAYS_INLINE void print_bare_integer(struct buffer *out, struct value_format *format,
+				      uint64_t number)
+{
+	if (number != format->number) {
+		char *to = buffer_reserve(out, format->prefix_length + LONGEST_NUMBER);
+
+		format->number = number;
+		format->length = 0;
+		to = put_padded(to, (struct text){ format->text, format->prefix_length });
+		buffer_commit(out, put_integer(to, format, number));
+		return;
+	}
+	if (unlikely(!format->length))
+		format->length =
+			(size_t)(put_integer(format->text + format->prefix_length, format, number) -
+				 format->text);
+	print_padded(out, (struct text){ format->text, format->length });
+}
 
 // ---- Strings
 
@@ -69,24 +140,52 @@ struct text padded_text(struct arena *arena, struct text text)
 	return (struct text){ copy, text.length };
 }
 
-static int compare_labels(const void *a, const void *b)
+static int compare_by_value(const void *a, const void *b)
 {
 	return COMPARE(((const struct label_text *)a)->first,
 		       ((const struct label_text *)b)->first);
 }
 
-// Labels that overlap are all printed, in the order of their declaration.
-static void sort_if_disjoint(struct label_texts *labels)
+static int compare_by_rank(const void *a, const void *b)
 {
-	size_t size = labels->count * sizeof(struct label_text);
-	AUTO_FREE struct label_text *sorted = memcpy(allocate(1, size), labels->items, size);
+	return COMPARE(((const struct label_text *)a)->rank, ((const struct label_text *)b)->rank);
+}
 
-	qsort(sorted, labels->count, sizeof(*sorted), compare_labels);
+// Labels that overlap are all printed, in the order of their declaration.
+static void sort_labels(struct label_texts *labels, bool is_bit_map)
+{
+	struct label_text *items = labels->items;
+
+	qsort(items, labels->count, sizeof(*items), compare_by_value);
+	labels->is_searchable = !is_bit_map;
 	for (size_t i = 1; i < labels->count; i++)
-		if (sorted[i].first <= sorted[i - 1].last)
-			return;
-	memcpy(labels->items, sorted, size);
-	labels->is_searchable = true;
+		labels->is_searchable &= items[i].first > items[i - 1].last;
+	if (!labels->is_searchable)
+		qsort(items, labels->count, sizeof(*items), compare_by_rank);
+}
+
+static void quote_labels(struct label_texts *labels, const struct label *declared,
+			 struct arena *arena)
+{
+	struct names names = { 0 };
+	struct table first_by_name = { 0 };
+	AUTO_BUFFER quoted = { 0 };
+
+	for (size_t i = 0; i < labels->count; i++, quoted.length = 0) {
+		const struct name *name = names_intern(&names, text_of(declared[i].name));
+		const struct label_text *first = table_get(&first_by_name, (uintptr_t)name);
+
+		print_string(&quoted, name->raw);
+		labels->items[i] = (struct label_text){
+			.first = declared[i].first ^ labels->sign_bit,
+			.last = declared[i].last ^ labels->sign_bit,
+			.quoted = text_of(arena_string(arena, buffer_as_text(&quoted))),
+			.rank = first ? first->rank : i,
+		};
+		table_put(&first_by_name, (uintptr_t)name, &labels->items[i]);
+	}
+	table_deinit(&first_by_name);
+	names_deinit(&names);
 }
 
 static const struct label_texts *render_labels(struct value_formats *formats,
@@ -94,24 +193,15 @@ static const struct label_texts *render_labels(struct value_formats *formats,
 {
 	uint64_t sign_bit = field->kind == FIELD_SIGNED ? BIT(63) : 0;
 	struct label_texts *labels = table_get(&formats->labels, (uintptr_t)field->labels);
-	AUTO_BUFFER quoted = { 0 };
 
 	if (labels && labels->count == field->label_count && labels->sign_bit == sign_bit)
 		return labels;
 	labels = arena_zeroed(&formats->arena,
 			      sizeof(*labels) + field->label_count * sizeof(struct label_text));
 	labels->sign_bit = sign_bit;
-	for (const struct label *label = field->labels; labels->count < field->label_count;
-	     label++) {
-		quoted.length = 0;
-		print_string(&quoted, text_of(label->name));
-		labels->items[labels->count++] = (struct label_text){
-			label->first ^ sign_bit, label->last ^ sign_bit,
-			text_of(arena_string(&formats->arena, buffer_as_text(&quoted)))
-		};
-	}
-	if (!field->is_bit_map)
-		sort_if_disjoint(labels);
+	labels->count = field->label_count;
+	quote_labels(labels, field->labels, &formats->arena);
+	sort_labels(labels, field->is_bit_map);
 	table_put(&formats->labels, (uintptr_t)field->labels, labels);
 	return labels;
 }
@@ -150,8 +240,11 @@ struct value_format value_format_create(struct value_formats *formats, const str
 		buffer_plain(&prefix, text_of(field->name));
 		buffer_string(&prefix, " = ");
 	}
-	format.prefix = padded_text(&formats->arena, buffer_as_text(&prefix));
-	if (field->label_count && format.notation != NOTATION_OTHER)
+	format.text = arena_zeroed(&formats->arena, prefix.length + LONGEST_NUMBER + PUT_SLACK);
+	format.prefix_length = prefix.length;
+	put_text(format.text, buffer_as_text(&prefix));
+	format.is_bare_integer = format.notation != NOTATION_OTHER && !field->label_count;
+	if (format.notation != NOTATION_OTHER && field->label_count)
 		format.labels = render_labels(formats, field);
 	for (size_t i = 0; i < count; i++)
 		children[i] =
@@ -162,47 +255,6 @@ struct value_format value_format_create(struct value_formats *formats, const str
 }
 
 // ---- Printing
-
-ALWAYS_INLINE char *put_upper_hex(char *to, uint64_t number)
-{
-	char *end = put_hex(to, number);
-
-	// Of the hex digits, only the letters have bit 6 set; clearing bit 5 makes them capitals.
-	for (; to < end; to += 8) {
-		uint64_t digits = load_u64(to, false);
-
-		store_u64(to, digits & ~((digits & EACH_BYTE(0x40)) >> 1), false);
-	}
-	return end;
-}
-
-// One digit for each `width` bits, up to the highest bit of `extent`.
-static char *put_bit_groups(char *to, uint64_t number, unsigned width, uint64_t extent)
-{
-	for (unsigned i = (unsigned)(63 - __builtin_clzll(extent | 1)) / width + 1; i--;)
-		*to++ = (char)('0' + bits_at(number, i * width, width));
-	return to;
-}
-
-ALWAYS_INLINE char *put_integer(char *to, const struct value_format *format, uint64_t number)
-{
-	uint64_t shown = number & format->mask;
-
-	if (format->notation == NOTATION_HEXADECIMAL)
-		return put_upper_hex(put_text(to, TEXT("0x")), shown);
-	if (unlikely(format->notation == NOTATION_OCTAL))
-		return put_bit_groups(put_text(to, TEXT("0")), shown, 3, shown);
-	if (unlikely(format->notation == NOTATION_BINARY))
-		return put_bit_groups(put_text(to, TEXT("0b")), shown, 1, format->mask);
-	if (unlikely(format->notation == NOTATION_SIGNED && number >> 63))
-		return put_unsigned(put_text(to, TEXT("-")), -number);
-	return put_unsigned(to, number);
-}
-
-static void print_integer(struct buffer *out, const struct value_format *format, uint64_t number)
-{
-	buffer_commit(out, put_integer(buffer_reserve(out, LONGEST_NUMBER), format, number));
-}
 
 // The only label that could cover `key`.
 static size_t search_labels(const struct label_texts *labels, uint64_t key)
@@ -234,7 +286,7 @@ static bool print_labels(struct buffer *out, const struct label_texts *labels,
 	for (const struct label_text *label = &labels->items[first]; label < &labels->items[end];
 	     label++) {
 		if (!covers(label, key, value->field->is_bit_map) ||
-		    (last && text_equal(last->quoted, label->quoted)))
+		    (last && last->rank == label->rank))
 			continue;
 		buffer_string(out, last ? ", " : lead);
 		buffer_text(out, label->quoted);
@@ -259,13 +311,7 @@ static void print_labelled(struct buffer *out, const struct value_format *format
 	buffer_string(out, " )");
 }
 
-ALWAYS_INLINE bool is_bare_integer(const struct value_format *format)
-{
-	return format->notation != NOTATION_OTHER && !format->labels;
-}
-
-static void print_array(struct buffer *out, const struct value_format *element,
-			const struct value *array)
+static void print_array(struct buffer *out, struct value_format *element, const struct value *array)
 {
 	buffer_char(out, '[');
 	for (size_t i = 0; i < array->count; i++) {
@@ -273,9 +319,9 @@ static void print_array(struct buffer *out, const struct value_format *element,
 			buffer_reserve(out, sizeof(", [] = ") + NUMBER_MAX_LENGTH + LONGEST_NUMBER);
 
 		*to = ',';
-		to = put_unsigned(put_text(to + (i > 0), TEXT(" [")), i);
+		to = put_small_or_unsigned(put_text(to + (i > 0), TEXT(" [")), i);
 		to = put_text(to, TEXT("] = "));
-		if (is_bare_integer(element)) {
+		if (element->is_bare_integer) {
 			buffer_commit(out, put_integer(to, element, array->items[i].number));
 		} else {
 			buffer_commit(out, to - 1); // the element's prefix is a space
@@ -285,7 +331,7 @@ static void print_array(struct buffer *out, const struct value_format *element,
 	buffer_string(out, " ]");
 }
 
-static void print_members(struct buffer *out, const struct value_format *formats,
+static void print_members(struct buffer *out, struct value_format *formats,
 			  const struct value *value)
 {
 	buffer_char(out, '{');
@@ -293,8 +339,8 @@ static void print_members(struct buffer *out, const struct value_format *formats
 	buffer_string(out, " }");
 }
 
-static void print_other(struct buffer *out, const struct value_format *format,
-			const struct value *value)
+__attribute__((noinline)) static void
+print_other(struct buffer *out, const struct value_format *format, const struct value *value)
 {
 	const struct field *field = value->field;
 
@@ -316,19 +362,17 @@ static void print_other(struct buffer *out, const struct value_format *format,
 		print_labelled(out, format, value);
 }
 
-void babeltrace_print_values(struct buffer *out, const struct value_format *formats,
+void babeltrace_print_values(struct buffer *out, struct value_format *formats,
 			     const struct value *values, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		const struct value_format *format = &formats[i];
-		char *to = buffer_reserve(out, format->prefix.length + LONGEST_NUMBER);
+	struct value_format *format = formats;
 
-		to = put_padded(to, format->prefix);
-		if (likely(is_bare_integer(format) && values[i].field)) {
-			buffer_commit(out, put_integer(to, format, values[i].number));
+	for (const struct value *value = values; value < values + count; value++, format++) {
+		if (likely(format->is_bare_integer && value->field)) {
+			print_bare_integer(out, format, value->number);
 		} else {
-			buffer_commit(out, to);
-			print_other(out, format, &values[i]);
+			print_padded(out, (struct text){ format->text, format->prefix_length });
+			print_other(out, format, value);
 		}
 	}
 }

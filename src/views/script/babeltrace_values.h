@@ -5,11 +5,17 @@
 #include "base/table.h"
 #include "event/field.h"
 
+// Most of an event's integers are the same as in the last of its class, so each keeps its text.
+// That makes a format the property of one thread.
 struct value_format {
-	struct text prefix; // what comes before the value, such as ", name = "
+	char *text; // a prefix such as ", name = ", and then the digits of `number`
+	size_t prefix_length;
+	size_t length; // 0 if the digits are not there
+	uint64_t number;
+	bool is_bare_integer;
 	uint8_t notation;
 	uint64_t mask; // of the bits that are shown
-	const struct value_format *children;
+	struct value_format *children;
 	const struct label_texts *labels;
 };
 
@@ -24,18 +30,21 @@ void value_formats_deinit(struct value_formats *formats);
 struct value_format value_format_create(struct value_formats *formats, const struct field *field,
 					struct text lead, bool is_named);
 // Prints each value after its prefix.
-void babeltrace_print_values(struct buffer *out, const struct value_format *formats,
+void babeltrace_print_values(struct buffer *out, struct value_format *formats,
 			     const struct value *values, size_t count);
-// A lasting copy, for put_padded.
+// A lasting copy, with the room after it that the functions below need.
 struct text padded_text(struct arena *arena, struct text text);
 
 // Copies in whole blocks, which is quicker than copying exactly.
 ALWAYS_INLINE char *put_padded(char *to, struct text text)
 {
-	size_t done = 0;
-
-	do
+	memcpy(to, text.data, PUT_SLACK);
+	for (size_t done = PUT_SLACK; unlikely(done < text.length); done += PUT_SLACK)
 		memcpy(to + done, text.data + done, PUT_SLACK);
-	while ((done += PUT_SLACK) < text.length);
 	return to + text.length;
+}
+
+ALWAYS_INLINE void print_padded(struct buffer *out, struct text text)
+{
+	put_padded((char *)buffer_extend(out, text.length), text);
 }

@@ -49,7 +49,8 @@ static inline void print_batch(struct reading *reading, struct sink *sink, struc
 
 static inline void print_source(struct reading *reading, struct source *source)
 {
-	struct sink *sink = babeltrace_text_sink_create(&reading->options, NULL, NULL);
+	struct sink *sink =
+		babeltrace_text_sink_create(&reading->options, source->trace->catalog, NULL);
 	AUTO_FREE struct batch *batch = NEW(struct batch);
 	struct worker worker = { 0 };
 

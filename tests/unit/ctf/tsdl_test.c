@@ -99,6 +99,12 @@ TEST(an_enumeration_shows_every_label_that_fits)
 		     "[2] = ( <unknown> : container = 7 ) ] }\n");
 }
 
+TEST(a_label_with_several_ranges_shows_once)
+{
+	assert_reads(LITTLE("enum : u8 { a = 5, b = 0 ... 3, a = 0 ... 2, a = 1 } v;"), DATA("\1"),
+		     "e: { v = ( \"a\", \"b\" : container = 1 ) }\n");
+}
+
 TEST(the_first_dimension_is_the_outermost)
 {
 	assert_reads(LITTLE("u8 n; u8 m[n][1];"), DATA("\2\7\10"),
@@ -227,6 +233,7 @@ RUN_TESTS(cmocka_unit_test(bit_fields_fill_bytes_from_the_end_that_the_byte_orde
 	  cmocka_unit_test(integers_show_in_their_bases), cmocka_unit_test(reals_of_each_width),
 	  cmocka_unit_test(strings_stay_on_their_line),
 	  cmocka_unit_test(an_enumeration_shows_every_label_that_fits),
+	  cmocka_unit_test(a_label_with_several_ranges_shows_once),
 	  cmocka_unit_test(the_first_dimension_is_the_outermost),
 	  cmocka_unit_test(an_empty_array_still_aligns),
 	  cmocka_unit_test(a_length_is_the_nearest_field_of_its_name),

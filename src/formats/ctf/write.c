@@ -41,14 +41,15 @@ static struct error *writer_commit(struct sink *sink, struct worker *worker,
 				   const struct batch *batch)
 {
 	struct writer *writer = CONTAINER_OF(sink, struct writer, sink);
-	const struct ctf_encoder *encoder = &writer->encoders[worker->index];
+	struct ctf_encoder *encoder = &writer->encoders[worker->index];
 
-	for (size_t i = 0; i < batch->count; i++) {
+	for (size_t i = 0; encoder->has_new_layouts && i < batch->count; i++) {
 		struct event_layout *layout = encoder->events[i].layout;
 
-		if (unlikely(layout && !layout->has_id))
+		if (layout && !layout->has_id)
 			assign_id(writer, layout);
 	}
+	encoder->has_new_layouts = false;
 	return stream_writer_add(writer->streams, batch, encoder);
 }
 

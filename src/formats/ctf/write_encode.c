@@ -5,6 +5,7 @@
 
 // What encoding one event needs.
 struct job {
+	struct ctf_encoder *encoder;
 	struct buffer *out;
 	bool big_endian;
 	struct worker *worker;
@@ -22,25 +23,39 @@ ALWAYS_INLINE void encode_string(struct buffer *out, struct bytes bytes)
 	buffer_commit(out, end + 1);
 }
 
+// NULL if the address has no name.
+static const struct frame *find_named_frame(const struct job *job, uint64_t address)
+{
+	const struct trace *trace = job->event->cls->trace;
+
+	if (trace == job->encoder->nameless_trace)
+		return NULL;
+	const struct frame *frame =
+		resolve(job->worker->resolver, job->event->task, MODE_KERNEL, address);
+
+	if (!frame->symbol && frame->module && !module_symbol_source(frame->module))
+		job->encoder->nameless_trace = trace;
+	return frame->symbol ? frame : NULL;
+}
+
 static void encode_code_name(const struct job *job, uint64_t address)
 {
-	struct resolver *resolver = job->worker->resolver;
-	const struct frame *frame = resolve(resolver, job->event->task, MODE_KERNEL, address);
-	const struct source_line *line = frame->symbol ? resolve_line(resolver, frame) : NULL;
+	const struct frame *frame = find_named_frame(job, address);
+	const struct source_line *line = frame ? resolve_line(job->worker->resolver, frame) : NULL;
 	struct buffer *out = job->out;
 
-	if (line) {
+	if (frame)
 		buffer_text(out, frame->symbol->name.plain);
-		buffer_string(out, " at ");
+	if (line) {
+		buffer_text(out, TEXT(" at "));
 		buffer_text(out, text_base_name(line->file.plain));
 		buffer_char(out, ':');
 		buffer_unsigned(out, line->line);
-	} else if (frame->symbol) {
-		buffer_text(out, frame->symbol->name.plain);
-		buffer_string(out, "+0x");
+	} else if (frame) {
+		buffer_text(out, TEXT("+0x"));
 		buffer_hex(out, frame->symbol_offset);
 	} else {
-		buffer_string(out, "0x");
+		buffer_text(out, TEXT("0x"));
 		buffer_hex(out, address);
 	}
 	buffer_char(out, '\0');
@@ -84,7 +99,20 @@ static void encode_unwound_chain(const struct job *job)
 
 // ---- by steps
 
-static void run_varying_step(const struct job *job, const struct copy_step *step)
+// Most steps are too short to be worth a call.
+ALWAYS_INLINE void copy_bytes(char *to, const uint8_t *from, size_t size)
+{
+	if (size >= 8 && size <= 16) {
+		memcpy(to, from, 8);
+		memcpy(to + size - 8, from + size - 8, 8);
+	} else if (size == 4) {
+		memcpy(to, from, 4);
+	} else {
+		memcpy(to, from, size);
+	}
+}
+
+ALWAYS_INLINE void run_varying_step(const struct job *job, const struct copy_step *step)
 {
 	const struct event *event = job->event;
 	bool from_big_endian = event->cls->big_endian;
@@ -132,7 +160,7 @@ ALWAYS_INLINE void run_steps(const struct job *job, const struct event_layout *l
 		const uint8_t *from = origins[step->origin] + step->offset;
 
 		if (step->kind == STEP_COPY)
-			memcpy(to, from, step->size);
+			copy_bytes(to, from, step->size);
 		else
 			for (size_t i = 0; i < step->size; i += step->width)
 				store_uint(to + i, load_uint(from + i, step->width, true),
@@ -274,26 +302,12 @@ static struct event_layout *find_layout(struct ctf_encoder *encoder, struct layo
 		layout = event_layout_create(key, encoder->big_endian, &encoder->arena);
 		table_add(&encoder->layouts, hash, layout);
 	}
-	if (!key.shapes)
-		*vector_slot(&encoder->regular_layouts, key.cls->index) = layout;
 	return layout;
-}
-
-ALWAYS_INLINE struct event_layout *regular_layout(struct ctf_encoder *encoder,
-						  const struct event *event)
-{
-	struct layout_key key = { event->cls, stored_header_parts(event), NULL };
-	struct event_layout *layout = key.cls->index < encoder->regular_layouts.count
-					      ? encoder->regular_layouts.items[key.cls->index]
-					      : NULL;
-
-	return likely(layout && layout->key.has == key.has) ? layout : find_layout(encoder, key);
 }
 
 // ---- events
 
-static struct event_layout *encode_decoded(struct ctf_encoder *encoder, const struct job *job,
-					   struct event_layout *layout)
+static struct event_layout *encode_decoded(const struct job *job, struct event_layout *layout)
 {
 	const struct event_class *cls = job->event->cls;
 	struct arena *scratch = &job->worker->scratch;
@@ -303,7 +317,8 @@ static struct event_layout *encode_decoded(struct ctf_encoder *encoder, const st
 	const uint8_t *shapes = shapes_of_values(cls, fields.items, scratch);
 
 	if (shapes)
-		layout = find_layout(encoder, (struct layout_key){ cls, layout->key.has, shapes });
+		layout = find_layout(job->encoder,
+				     (struct layout_key){ cls, layout->key.has, shapes });
 	encode_members(job, &layout->context, 0, &fields);
 	run_steps(job, layout);
 	encode_members(job, &layout->payload, layout->stepped_count, &fields);
@@ -311,31 +326,63 @@ static struct event_layout *encode_decoded(struct ctf_encoder *encoder, const st
 	return layout;
 }
 
+static void encode_group(struct job job, const struct batch *batch, struct class_group *group)
+{
+	struct ctf_encoder *encoder = job.encoder;
+	const struct event_class *cls = batch->events[group->first - 1].cls;
+	uint8_t relevant_parts = stored_header_parts(cls);
+
+	for (uint32_t link = group->first; link; link = encoder->next_in_group[link - 1]) {
+		struct encoded_event *encoded = &encoder->events[link - 1];
+
+		job.event = &batch->events[link - 1];
+		*encoded = (struct encoded_event){ .offset = job.out->length };
+		if (cls->kind != EVENT_SAMPLE)
+			continue;
+		uint8_t has = job.event->has & relevant_parts;
+
+		if (unlikely(!group->layout || group->layout->key.has != has))
+			group->layout = find_layout(encoder, (struct layout_key){ cls, has, NULL });
+		struct event_layout *layout = group->layout;
+
+		if (layout->needs_values || job.event->payload.size < layout->payload_size)
+			layout = encode_decoded(&job, layout);
+		else
+			run_steps(&job, layout);
+		encoder->has_new_layouts |= !layout->has_id;
+		encoded->layout = layout;
+		encoded->size = job.out->length - encoded->offset;
+	}
+	group->first = 0;
+}
+
 void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const struct batch *batch)
 {
-	struct job job = { &encoder->bytes, encoder->big_endian, worker, NULL };
-	struct encoded_event *encoded = encoder->events;
+	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker, NULL };
+	uint32_t classes[BATCH_CAPACITY];
+	size_t class_count = 0;
 
-	encoder->bytes.length = 0;
-	batch_each(event, batch) {
-		struct event_layout *layout = NULL;
+	for (uint32_t i = (uint32_t)batch->count; i--;) {
+		uint32_t index = batch->events[i].cls->index;
+		struct class_group *group = likely(index < encoder->groups.count)
+						    ? &encoder->groups.items[index]
+						    : vector_slot(&encoder->groups, index);
 
-		job.event = event;
-		if (likely(event->cls->kind == EVENT_SAMPLE)) {
-			layout = regular_layout(encoder, event);
-			if (layout->needs_values || event->payload.size < layout->payload_size)
-				layout = encode_decoded(encoder, &job, layout);
-			else
-				run_steps(&job, layout);
-		}
-		*encoded++ = (struct encoded_event){ layout, encoder->bytes.length };
+		classes[class_count] = index;
+		class_count += !group->first;
+		encoder->next_in_group[i] = group->first;
+		group->first = i + 1;
 	}
+	encoder->bytes.length = 0;
+	for (size_t i = 0; i < class_count; i++)
+		encode_group(job, batch, &encoder->groups.items[classes[i]]);
+	buffer_reserve(&encoder->bytes, ENCODED_EVENT_SLACK);
 }
 
 void ctf_encoder_deinit(struct ctf_encoder *encoder)
 {
 	buffer_deinit(&encoder->bytes);
 	table_deinit(&encoder->layouts);
-	vector_deinit(&encoder->regular_layouts);
+	vector_deinit(&encoder->groups);
 	arena_deinit(&encoder->arena);
 }

@@ -98,13 +98,10 @@ struct event_layout {
 	uint32_t id;
 };
 
-// Only a perf sample has a header that its fields do not repeat.
-ALWAYS_INLINE uint8_t stored_header_parts(const struct event *event)
+// The enum event_has that affect a layout. Only a perf sample's fields do not repeat its header.
+static inline uint8_t stored_header_parts(const struct event_class *cls)
 {
-	const struct event_class *cls = event->cls;
-	bool is_perf_sample = cls->methods.read_sample && !cls->has_scopes;
-
-	return (uint8_t)(event->has & (is_perf_sample ? ~HAS_TIME : HAS_CPU));
+	return cls->methods.read_sample && !cls->has_scopes ? (uint8_t)~HAS_TIME : HAS_CPU;
 }
 
 // Trace Compass knows RTEMS in the form that rtems-record-lttng writes.

@@ -64,6 +64,7 @@ const struct stored_field stored_packet_contexts[STREAM_CLASS_COUNT] = {
 };
 
 struct stream {
+	uint64_t key;          // of its input and CPU
 	struct buffer pending; // packets that are not written yet, of which the last may be open
 	uint64_t time;         // the latest so far
 	bool has_open_packet;
@@ -88,7 +89,8 @@ struct stream_writer {
 	bool big_endian;
 	size_t packet_size;
 	VECTOR(struct stream *) streams;
-	struct table streams_by_cpu;
+	struct table streams_by_key;
+	struct stream *recent[256]; // by the low bits of the CPU
 	VECTOR(struct late_event) late_events;
 	struct buffer late_bytes;
 };
@@ -163,21 +165,25 @@ ALWAYS_INLINE struct error *flush_if_full(const struct stream_writer *writer, st
 								       : NULL;
 }
 
+// `body` is followed by slack, as an encoder's bytes are.
 ALWAYS_INLINE struct error *append_event(const struct stream_writer *writer, struct stream *stream,
 					 uint32_t id, uint64_t time, struct bytes body)
 {
+	bool big_endian = writer->big_endian;
+
 	if (unlikely(!stream->has_open_packet))
 		open_packet(stream, time);
-	uint8_t *to = buffer_extend(&stream->pending, EVENT_HEADER_SIZE + body.size);
+	char *to = buffer_reserve(&stream->pending,
+				  EVENT_HEADER_SIZE + body.size + ENCODED_EVENT_SLACK);
 
-	store_uint(to, id, ID_SIZE, writer->big_endian);
-	store_uint(to + ID_SIZE, time, TIME_SIZE, writer->big_endian);
-	// Most events are short, and both buffers have slack.
-	if (body.size <= PUT_SLACK)
-		memcpy(to + EVENT_HEADER_SIZE, body.data, PUT_SLACK);
-	else
-		memcpy(to + EVENT_HEADER_SIZE, body.data, body.size);
+	stream->pending.length += EVENT_HEADER_SIZE + body.size;
 	stream->time = time;
+	store_uint(to, id, ID_SIZE, big_endian);
+	store_uint(to + ID_SIZE, time, TIME_SIZE, big_endian);
+	// A copy of fixed size is a few instructions, and covers most events.
+	memcpy(to + EVENT_HEADER_SIZE, body.data, ENCODED_EVENT_SLACK);
+	if (body.size > ENCODED_EVENT_SLACK)
+		memcpy(to + EVENT_HEADER_SIZE, body.data, body.size);
 	return flush_if_full(writer, stream);
 }
 
@@ -228,12 +234,17 @@ ALWAYS_INLINE struct error *find_stream(struct stream_writer *writer, const stru
 	uint32_t input = event->cls->trace->index;
 	int64_t cpu = event->has & HAS_CPU ? (int64_t)(uint32_t)event->cpu : -1;
 	uint64_t key = (uint64_t)input << 33 | (uint64_t)(cpu + 1);
+	struct stream **recent =
+		&writer->recent[(uint32_t)event->cpu % ARRAY_LENGTH(writer->recent)];
 
-	*ret = table_get(&writer->streams_by_cpu, key);
-	if (likely(*ret))
-		return NULL;
-	TRY(add_stream(writer, cpu, !input, ret));
-	table_put(&writer->streams_by_cpu, key, *ret);
+	if (unlikely(!*recent || (*recent)->key != key))
+		*recent = table_get(&writer->streams_by_key, key);
+	if (unlikely(!*recent)) {
+		TRY(add_stream(writer, cpu, !input, recent));
+		(*recent)->key = key;
+		table_put(&writer->streams_by_key, key, *recent);
+	}
+	*ret = *recent;
 	return NULL;
 }
 
@@ -248,6 +259,7 @@ static int compare_late_events(const void *first, const void *second)
 
 static struct error *place_late_events(struct stream_writer *writer)
 {
+	buffer_reserve(&writer->late_bytes, ENCODED_EVENT_SLACK);
 	vector_sort(&writer->late_events, compare_late_events);
 	vector_each(late, &writer->late_events) {
 		struct stream *stream = late->stream;
@@ -284,9 +296,8 @@ struct error *stream_writer_add(struct stream_writer *writer, const struct batch
 {
 	const struct encoded_event *encoded = encoder->events;
 	const uint8_t *bytes = (const uint8_t *)encoder->bytes.data;
-	size_t start = 0;
 
-	for (size_t i = 0; i < batch->count; start = encoded[i++].end) {
+	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
 		const struct event_layout *layout = encoded[i].layout;
 		struct stream *stream;
@@ -299,7 +310,7 @@ struct error *stream_writer_add(struct stream_writer *writer, const struct batch
 			TRY(append_loss(writer, stream, time, event->lost));
 			continue;
 		}
-		struct bytes body = { bytes + start, encoded[i].end - start };
+		struct bytes body = { bytes + encoded[i].offset, encoded[i].size };
 
 		TRY(likely(time >= stream->time)
 			    ? append_event(writer, stream, layout->id, time, body)
@@ -333,7 +344,7 @@ void stream_writer_destroy(struct stream_writer *writer)
 		free(*stream);
 	}
 	vector_deinit(&writer->streams);
-	table_deinit(&writer->streams_by_cpu);
+	table_deinit(&writer->streams_by_key);
 	vector_deinit(&writer->late_events);
 	buffer_deinit(&writer->late_bytes);
 	free(writer);

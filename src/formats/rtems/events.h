@@ -38,7 +38,9 @@ enum rtems_role {
 	ROLE_RING_HEAD,
 	ROLE_OVERFLOW,
 
-	ROLE_LOSS, // of no event: a timeline puts it where items are missing
+	// Of no event: a timeline puts these among the items.
+	ROLE_LOSS,
+	ROLE_END,
 };
 
 struct rtems_events {

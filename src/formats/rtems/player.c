@@ -8,8 +8,7 @@
 
 #define MAX_EVENTS_PER_ITEM 2
 #define THREAD_NAME_SIZE 32
-#define SWITCH_GROUP_SIZE 3 // THREAD_SWITCH_OUT, THREAD_STACK_CURRENT, THREAD_SWITCH_IN
-#define STATE_IDLE 1026     // Linux's TASK_IDLE
+#define STATE_IDLE 1026 // Linux's TASK_IDLE
 #define IRQ_HANDLED 1
 
 struct thread {
@@ -55,7 +54,7 @@ static void set_running_thread(struct lane *lane, int32_t tid)
 
 static void start_naming(struct rtems_player *player, struct lane *lane)
 {
-	int32_t tid = tid_of(lane->timeline.item.data);
+	int32_t tid = tid_of(lane->timeline.item->data);
 	struct thread *thread = table_get(&player->threads, (uint32_t)tid);
 
 	if (!thread) {
@@ -84,7 +83,7 @@ ALWAYS_INLINE struct event *add_event(const struct lane *lane, const struct even
 {
 	struct event *event = batch_add(batch, cls);
 
-	event->time = lane->timeline.time;
+	event->time = lane->timeline.item->time;
 	event->cpu = lane->cpu;
 	event->tid = lane->tid;
 	event->has = lane->has;
@@ -103,7 +102,7 @@ ALWAYS_INLINE void *add_payload(struct event *event, size_t size, struct batch *
 ALWAYS_INLINE struct event *add_item(const struct rtems_player *player, const struct lane *lane,
 				     struct batch *batch)
 {
-	const struct rtems_item *item = &lane->timeline.item;
+	const struct rtems_timed_item *item = lane->timeline.item;
 	struct event *event = add_event(lane, player->samples[item->event], batch);
 	struct rtems_item_payload *payload = add_payload(event, sizeof(*payload), batch);
 
@@ -129,10 +128,12 @@ static void announce_name_if_whole(const struct rtems_player *player, const stru
 				   struct batch *batch)
 {
 	const struct thread *thread = lane->named_thread;
-	struct rtems_cursor ahead = lane->timeline.cursor;
-	struct rtems_item next;
+	const struct rtems_timed_item *item = lane->timeline.item, *next = item + 1;
 
-	if (rtems_cursor_next_of_ring(&ahead, &next) && next.role == ROLE_THREAD_NAME)
+	while (next < item + RTEMS_LOOKAHEAD && next->role >= ROLE_FIRST_FRAMING &&
+	       next->role < ROLE_LOSS)
+		next++;
+	if (next->role == ROLE_THREAD_NAME)
 		return;
 	// A nameless thread is announced too, lest it inherit the name of its ID's last owner.
 	add_task_change(lane, player->classes->comm, thread->tid, batch)->comm =
@@ -143,7 +144,7 @@ static void announce_name_if_whole(const struct rtems_player *player, const stru
 // What an item means for the threads, in either form of output.
 static void follow_rare_item(struct rtems_player *player, struct lane *lane, struct batch *batch)
 {
-	const struct rtems_item *item = &lane->timeline.item;
+	const struct rtems_timed_item *item = lane->timeline.item;
 
 	if (item->role == ROLE_LOSS) {
 		set_running_thread(lane, -1);
@@ -161,7 +162,7 @@ static void follow_rare_item(struct rtems_player *player, struct lane *lane, str
 ALWAYS_INLINE void play_raw_item(struct rtems_player *player, struct lane *lane,
 				 struct batch *batch)
 {
-	const struct rtems_item *item = &lane->timeline.item;
+	const struct rtems_timed_item *item = lane->timeline.item;
 
 	if (item->role == ROLE_SWITCH_OUT || item->role == ROLE_SWITCH_IN)
 		set_running_thread(lane, tid_of(item->data));
@@ -177,23 +178,20 @@ ALWAYS_INLINE void play_raw_item(struct rtems_player *player, struct lane *lane,
 		follow_rare_item(player, lane, batch);
 }
 
-ALWAYS_INLINE bool switch_in_follows(const struct lane *lane)
+// A THREAD_STACK_CURRENT usually comes between the two halves of a switch.
+ALWAYS_INLINE bool switch_in_follows(const struct rtems_timed_item *out)
 {
-	struct rtems_cursor ahead = lane->timeline.cursor;
-	struct rtems_item next;
+	const struct rtems_timed_item *in = out + (out[1].role == ROLE_PLAIN ? 2 : 1);
 
-	for (int i = 1; i < SWITCH_GROUP_SIZE && rtems_cursor_next(&ahead, &next); i++)
-		if (next.role == ROLE_SWITCH_IN)
-			return next.stamp == lane->timeline.stamp;
-	return false;
+	return in->role == ROLE_SWITCH_IN && in->time == out->time;
 }
 
 // Where a loss or the end cuts a switch in two, the half that is left makes no sched_switch.
 ALWAYS_INLINE void play_switch_out(const struct rtems_player *player, struct lane *lane,
 				   struct batch *batch)
 {
-	set_running_thread(lane, tid_of(lane->timeline.item.data));
-	lane->is_switching = switch_in_follows(lane);
+	set_running_thread(lane, tid_of(lane->timeline.item->data));
+	lane->is_switching = switch_in_follows(lane->timeline.item);
 	if (unlikely(!lane->is_switching))
 		add_task_change(lane, player->classes->half_switch, lane->tid, batch)->is_out =
 			true;
@@ -202,7 +200,7 @@ ALWAYS_INLINE void play_switch_out(const struct rtems_player *player, struct lan
 ALWAYS_INLINE void play_switch_in(const struct rtems_player *player, struct lane *lane,
 				  struct batch *batch)
 {
-	const struct rtems_item *item = &lane->timeline.item;
+	const struct rtems_timed_item *item = lane->timeline.item;
 	int32_t tid = tid_of(item->data);
 
 	if (likely(lane->is_switching)) {
@@ -222,7 +220,7 @@ ALWAYS_INLINE void play_switch_in(const struct rtems_player *player, struct lane
 ALWAYS_INLINE void play_interrupt(const struct rtems_player *player, const struct lane *lane,
 				  struct batch *batch)
 {
-	const struct rtems_item *item = &lane->timeline.item;
+	const struct rtems_timed_item *item = lane->timeline.item;
 	struct event *event = add_event(lane, player->samples[item->event], batch);
 	struct rtems_interrupt_payload *payload = add_payload(event, sizeof(*payload), batch);
 
@@ -231,7 +229,7 @@ ALWAYS_INLINE void play_interrupt(const struct rtems_player *player, const struc
 
 ALWAYS_INLINE void play_item(struct rtems_player *player, struct lane *lane, struct batch *batch)
 {
-	switch (lane->timeline.item.role) {
+	switch (lane->timeline.item->role) {
 	case ROLE_PLAIN:
 	case ROLE_CODE_ADDRESS:
 		add_item(player, lane, batch);
@@ -265,18 +263,21 @@ size_t rtems_player_fill(struct rtems_player *player, struct batch *batch)
 
 	for (; merge->count && batch->count <= BATCH_CAPACITY - MAX_EVENTS_PER_ITEM; item_count++) {
 		struct lane *lane = merge->items[0].item;
-		uint64_t time = lane->timeline.time;
+		uint64_t time = lane->timeline.item->time;
 
 		if (is_raw)
 			play_raw_item(player, lane, batch);
 		else
 			play_item(player, lane, batch);
-		if (unlikely(!rtems_timeline_advance(&lane->timeline)))
+		rtems_timeline_advance(&lane->timeline);
+		const struct rtems_timed_item *next = lane->timeline.item;
+
+		if (next->time > time)
+			heap_update_top(merge, next->time);
+		else if (unlikely(next->role == ROLE_END))
 			heap_pop(merge);
-		else if (lane->timeline.time > time)
-			heap_update_top(merge, lane->timeline.time);
-		else if (unlikely(time - lane->timeline.time > player->longest_step_back))
-			player->longest_step_back = time - lane->timeline.time;
+		else if (unlikely(time - next->time > player->longest_step_back))
+			player->longest_step_back = time - next->time;
 	}
 	return item_count * rtems_item_size(player->stream->encoding);
 }
@@ -285,9 +286,9 @@ static void start_lane(struct rtems_player *player, struct lane *lane, const str
 		       size_t run_count)
 {
 	rtems_timeline_init(&lane->timeline, player->stream, runs, run_count);
-	if (rtems_timeline_advance(&lane->timeline))
-		heap_push(&player->merge,
-			  (struct heap_entry){ lane->timeline.time, player->merge.count, lane });
+	if (lane->timeline.item->role != ROLE_END)
+		heap_push(&player->merge, (struct heap_entry){ lane->timeline.item->time,
+							       player->merge.count, lane });
 }
 
 struct rtems_player *rtems_player_create(const struct rtems_stream *stream,

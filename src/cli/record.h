@@ -1,0 +1,25 @@
+// What `record`, `list` and `convert --to perf` share.
+#pragma once
+
+#include "base/text.h"
+#include "cli/terminal.h"
+
+#define MAX_COMPRESSION_LEVEL 22
+
+// The argument of -z, which may be NULL.
+static inline struct error *parse_compression_level(const char *argument, int *ret)
+{
+	uint64_t level = 1;
+
+	if (argument &&
+	    (!text_to_unsigned(text_of(argument), 10, &level) || level > MAX_COMPRESSION_LEVEL))
+		return error_usage("-z%s: the level is from 1 to %d, or 0 for none", argument,
+				   MAX_COMPRESSION_LEVEL);
+	*ret = (int)level;
+	return NULL;
+}
+
+static inline void print_diagnostic(void *context UNUSED, const char *message)
+{
+	cli_message("%s", message);
+}

@@ -1,0 +1,56 @@
+#include "record/cpu_set.h"
+
+#include "base/text.h"
+
+bool next_range(struct text *list, uint64_t *first, uint64_t *last)
+{
+	struct text rest = *list;
+
+	if (!text_consume_unsigned(&rest, 10, first))
+		return false;
+	*last = *first;
+	if (text_consume(&rest, TEXT("-")) && !text_consume_unsigned(&rest, 10, last))
+		return false;
+	if (*last < *first || (rest.length && !text_consume(&rest, TEXT(","))))
+		return false;
+	*list = rest;
+	return true;
+}
+
+bool cpu_set_parse(struct text list, struct cpu_set *ret)
+{
+	*ret = (struct cpu_set){ 0 };
+	for (uint64_t cpu, last; next_range(&list, &cpu, &last);) {
+		if (last >= MAX_RECORDED_CPUS)
+			return false;
+		for (; cpu <= last; cpu++)
+			ret->words[cpu / 64] |= BIT(cpu % 64);
+	}
+	return !list.length;
+}
+
+int cpu_set_next(const struct cpu_set *set, int cpu)
+{
+	for (; cpu < MAX_RECORDED_CPUS; cpu = (cpu | 63) + 1) {
+		uint64_t rest = set->words[cpu / 64] >> cpu % 64;
+
+		if (rest)
+			return cpu + __builtin_ctzll(rest);
+	}
+	return -1;
+}
+
+unsigned cpu_set_count(const struct cpu_set *set)
+{
+	unsigned count = 0;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(set->words); i++)
+		count += (unsigned)__builtin_popcountll(set->words[i]);
+	return count;
+}
+
+void cpu_set_intersect(struct cpu_set *set, const struct cpu_set *other)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(set->words); i++)
+		set->words[i] &= other->words[i];
+}

@@ -3,9 +3,6 @@
 #include "views/perf_file/stat.h"
 #include "views/script/columns.h"
 
-#pragma weak ftrace_text_sink_create
-#pragma weak babeltrace_text_sink_create
-
 static struct field_choice fields;
 static struct script_options options = { .stack.with_inlined = true, .fields = &fields };
 static uint64_t max_stack = DEFAULT_MAX_STACK;

@@ -4,10 +4,6 @@
 #include "event/expression.h"
 #include "symbols/resolver.h"
 
-#pragma weak expression_parse
-#pragma weak expression_matches
-#pragma weak expression_destroy
-
 struct range {
 	uint64_t first, last;
 };

@@ -9,7 +9,7 @@ static const struct format *const formats[] = { &perf_format, &tracedat_format, 
 static const struct format *format_of(const struct input *input)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
-		if (formats[i] && formats[i]->recognise(input))
+		if (formats[i]->recognise(input))
 			return formats[i];
 	return NULL;
 }

@@ -257,10 +257,11 @@ static void print_event_update(struct buffer *out, const struct event_update_rec
 	}
 }
 
+// The spelling is perf's.
 static void print_time_conv(struct buffer *out, const struct time_conv_record *conversion)
 {
 	buffer_printf(out,
-		      "\n... Time Shift      %" PRIu64 "\n... Time Multiplier %" PRIu64
+		      "\n... Time Shift      %" PRIu64 "\n... Time Muliplier  %" PRIu64
 		      "\n... Time Zero       %" PRIu64,
 		      conversion->shift, conversion->multiplier, conversion->zero);
 	if (conversion->is_long)

@@ -102,6 +102,12 @@ static void require(struct codec *codec, bool condition)
 		cursor_fail(&codec->cursor);
 }
 
+// Before Linux 3.16, and in RHEL 7.0, the path came where the protection and flags now are.
+static bool starts_with_path(const struct codec *codec)
+{
+	return codec->cursor.left && (*codec->cursor.position == '/' || *codec->cursor.position == '[');
+}
+
 static void mmap_layout(struct codec *codec, const struct record_header *header,
 			struct mmap_record *mmap)
 {
@@ -122,7 +128,9 @@ static void mmap_layout(struct codec *codec, const struct record_header *header,
 		codec_u64(codec, &mmap->inode);
 		codec_u64(codec, &mmap->generation);
 	}
-	if (header->type == RECORD_MMAP2) {
+	if (header->type == RECORD_MMAP2 && codec_reading(codec) && starts_with_path(codec)) {
+		mmap->protection = MMAP_READ | (header->misc & MISC_MMAP_DATA ? 0 : MMAP_EXECUTE);
+	} else if (header->type == RECORD_MMAP2) {
 		codec_u32(codec, &mmap->protection);
 		codec_u32(codec, &mmap->flags);
 	}

@@ -120,7 +120,7 @@ ALWAYS_INLINE void record_header_layout(struct codec *codec, struct record_heade
 ALWAYS_INLINE struct record_header record_header_at(const void *record, bool big_endian)
 {
 	struct codec codec = codec_reader((struct bytes){ record, RECORD_HEADER_SIZE }, big_endian);
-	struct record_header header;
+	struct record_header header = { 0 };
 
 	record_header_layout(&codec, &header);
 	return header;

@@ -1,0 +1,82 @@
+"""What all commands share: help, exit statuses, terminals and outputs."""
+import os
+import pty
+import re
+import signal
+import subprocess
+import time
+
+from harness import DATA, PROGRAM, CommandTest
+from perf_builder import Recording
+
+SCHED = DATA / "perf/ppc64-sched.data"
+
+
+class CommandLine(CommandTest):
+    def test_every_command_has_help_with_examples(self):
+        names = re.findall(r"^  (\S+(?: \S+)?)  ", self.output("--help"), re.M)
+        self.assertIn("pcie list", names)
+        for name in names:
+            self.assertRegex(self.output(*name.split(), "--help"), f"(?s)Usage: crosstrace {name} .*Examples:.*crosstrace ")
+
+    def test_statuses(self):
+        self.assertIn("not a command", self.messages("frobnicate", status=2))
+        self.assertIn("no perf.data or trace.dat", subprocess.run(
+            [PROGRAM, "script"], cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr)
+        self.assertIn("gone: cannot open: No such file", self.messages("script", "-i", "gone", status=1))
+
+    def test_a_closed_pipe_ends_quietly(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        done = subprocess.run([PROGRAM, "script", "-i", SCHED], stdout=writer, stderr=subprocess.PIPE)
+        os.close(writer)
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+
+    def test_a_full_disk_is_an_error(self):
+        with open("/dev/full", "wb") as full:
+            done = subprocess.run([PROGRAM, "script", "-i", SCHED], stdout=full, stderr=subprocess.PIPE, text=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("standard output: cannot write: No space left", done.stderr)
+
+    def test_only_a_terminal_gets_the_pager(self):
+        self.environment["PAGER"] = "cat > paged"
+        self.assertIn("sched_switch", self.output("evlist", "-i", SCHED))
+        self.assertFalse((self.folder / "paged").exists())
+        controller, terminal = pty.openpty()
+        subprocess.run([PROGRAM, "evlist", "-i", SCHED], stdout=terminal, cwd=self.folder, env=self.environment, check=True)
+        os.close(terminal)
+        os.close(controller)
+        self.assertEqual((self.folder / "paged").read_text(), self.output("evlist", "-i", SCHED))
+
+    def test_an_output_replaces_nothing_unasked(self):
+        (self.folder / "in.data").write_bytes(SCHED.read_bytes())
+        (self.folder / "out.folded").write_text("mine")
+        self.assertIn("use -f", self.messages("convert", "-i", "in.data", "-o", "out.folded", status=1))
+        self.assertIn("never overwritten", self.messages("convert", "-f", "--to", "folded", "-i", "in.data",
+                                                         "-o", "./in.data", status=2))
+        self.assertEqual((self.folder / "out.folded").read_text(), "mine")
+        self.assertEqual((self.folder / "in.data").read_bytes(), SCHED.read_bytes())
+
+    def test_an_interrupted_conversion_leaves_nothing(self):
+        r = Recording()
+        for name in ("ctf", "folded"):
+            with subprocess.Popen([PROGRAM, "convert", "--to", name, "-i", "-", "-o", "out"], cwd=self.folder,
+                                  stdin=subprocess.PIPE) as child:
+                child.stdin.write(r.pipe(r.sample(1)))
+                child.stdin.flush()
+                while not os.listdir(self.folder) and child.poll() is None:
+                    time.sleep(0.01)
+                child.terminate()
+                self.assertEqual(child.wait(), -signal.SIGTERM)
+            self.assertEqual(os.listdir(self.folder), [])
+
+    def test_a_file_that_shrinks_is_reported(self):
+        r = Recording()
+        path = self.folder / "perf.data"
+        path.write_bytes(r.file(*(r.sample(t) for t in range(1, 100000))))
+        with subprocess.Popen([PROGRAM, "script", "-i", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+            child.stdout.read(1)
+            os.truncate(path, 200)
+            _, said = child.communicate()
+        self.assertEqual(child.returncode, 1)
+        self.assertIn(b"shrank", said)

@@ -89,11 +89,6 @@ const struct option_spec filter_options[] = {
 	{ 0 },
 };
 
-static void on_message(void *context UNUSED, const char *message)
-{
-	cli_message("%s", message);
-}
-
 static void on_progress(void *context UNUSED, uint64_t done, uint64_t total)
 {
 	terminal_show_progress(done, total);
@@ -126,7 +121,7 @@ struct error *cli_open(struct session **ret)
 	if (!options->input_count)
 		TRY(choose_default_input());
 	options->thread_count = (unsigned)MIN(job_count, MAX_WORKERS);
-	options->on_message = on_message;
+	options->on_message = cli_listener;
 	options->on_progress = isatty(STDERR_FILENO) ? on_progress : NULL;
 	options->on_close = on_close;
 	return session_open(options, ret);

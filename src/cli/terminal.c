@@ -86,6 +86,11 @@ void cli_message(const char *format, ...)
 	pthread_mutex_unlock(&lock);
 }
 
+void cli_listener(void *context UNUSED, const char *message)
+{
+	cli_message("%s", message);
+}
+
 static uint64_t now_ms(void)
 {
 	struct timespec now;

@@ -13,6 +13,9 @@ bool cli_use_colour(void);
 // One line on standard error.
 void cli_message(const char *format, ...) PRINTF_LIKE(1);
 
+// The same, as the library's listener.
+void cli_listener(void *context, const char *message);
+
 // `total` is 0 if unknown.
 void terminal_show_progress(uint64_t done, uint64_t total);
 void terminal_clear_progress(void);

@@ -126,7 +126,7 @@ class InstalledPerf(CommandTest):
         return subprocess.run(["perf", *arguments], cwd=self.folder, env=self.environment, capture_output=True)
 
     def test_a_fresh_recording_reads_the_same(self):
-        if self.perf("record", "-e", "cpu-clock:u", "-F", "4000", "--", "sh", "-c",
+        if self.perf("record", "-o", "perf.data", "-e", "cpu-clock:u", "-F", "4000", "--", "sh", "-c",
                      "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done").returncode:
             self.skipTest("perf may not record here")
         fields = ("script", "--ns", "-F", "comm,pid,tid,time,period,event,ip,dso")

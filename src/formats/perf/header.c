@@ -128,7 +128,8 @@ static void mend_feature_map(struct file_header *header)
 		words[i] = words[i] << 32 | words[i] >> 32;
 }
 
-static void read_features(struct perf_file *file, struct bytes content)
+// False if some are missing.
+static bool read_features(struct perf_file *file, struct bytes content)
 {
 	uint64_t table_offset = file->header.data.offset + file->header.data.size;
 	struct codec table =
@@ -155,6 +156,20 @@ static void read_features(struct perf_file *file, struct bytes content)
 			     "%u header features lie past the end of the file; names and formats "
 			     "that they held are missing",
 			     missing);
+	return !missing;
+}
+
+// crosstrace's recorder leaves the features as records too, between the attributes and the data,
+// for a file that loses its end.
+static void include_preamble(const struct perf_file *file, struct bytes content,
+			     struct bytes *records)
+{
+	const struct file_header *header = &file->header;
+	uint64_t start = header->attrs.offset + header->attrs.size;
+
+	if (start < header->data.offset && bytes_contain(content, start, RECORD_HEADER_SIZE) &&
+	    record_header_at(content.data + start, file->big_endian).type == RECORD_FEATURE)
+		*records = bytes_slice(content, start, header->data.offset - start + records->size);
 }
 
 static struct error *read_attrs(struct perf_file *file, struct bytes content)
@@ -198,6 +213,7 @@ static struct error *read_attrs(struct perf_file *file, struct bytes content)
 struct error *perf_read_header(struct perf_file *file, struct bytes content, struct bytes *ret)
 {
 	struct file_header *header = &file->header;
+	bool has_features = false;
 
 	if (!perf_has_magic(content, &file->big_endian))
 		return error_failed("%s: not a perf.data file", file->trace->path);
@@ -232,7 +248,9 @@ struct error *perf_read_header(struct perf_file *file, struct bytes content, str
 			     "are there, without the header features that came after them",
 			     header->data.size - ret->size);
 	else
-		read_features(file, content);
+		has_features = read_features(file, content);
+	if (!has_features && !file->is_unfinished)
+		include_preamble(file, content, ret);
 	return NULL;
 }
 

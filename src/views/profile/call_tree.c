@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define PREFETCH_DISTANCE 16
+
 struct step_total {
 	uint64_t period;
 	size_t path_count;
@@ -36,6 +38,9 @@ static void take_shared_steps(struct call_tree_builder *builder, struct call_nod
 	for (size_t i = 1; i < count && shared > 1; i++) {
 		uint32_t same = 1, limit = MIN(shared, paths[i].left);
 
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(paths[i + PREFETCH_DISTANCE].next);
+
 		while (same < limit && next_step(builder, &paths[i], same) == steps[same])
 			same++;
 		shared = same;
@@ -50,10 +55,12 @@ static void take_shared_steps(struct call_tree_builder *builder, struct call_nod
 
 // Adds each path to the total of its next step, or to the node's own, and lists the steps.
 static void total_next_steps(struct call_tree_builder *builder, struct call_node *node,
-			     const struct call_path *paths, size_t count)
+			     struct call_path *paths, size_t count)
 {
 	builder->steps.count = 0;
-	for (const struct call_path *path = paths; path < paths + count; path++) {
+	for (struct call_path *path = paths; path < paths + count; path++) {
+		if (paths + count - path > PREFETCH_DISTANCE)
+			__builtin_prefetch(path[PREFETCH_DISTANCE].next);
 		node->samples += path->samples;
 		node->period += path->period;
 		if (!path->left) {
@@ -61,7 +68,7 @@ static void total_next_steps(struct call_tree_builder *builder, struct call_node
 			node->own_period += path->period;
 			continue;
 		}
-		uint32_t step = next_step(builder, path, 0);
+		uint32_t step = path->step = next_step(builder, path, 0);
 		struct step_total *total = vector_slot(&builder->totals, step);
 
 		if (!total->path_count++)
@@ -108,8 +115,7 @@ static void group_paths(struct call_tree_builder *builder, struct call_path *pat
 		kept += *group_sizes++ = total->path_count;
 	}
 	for (const struct call_path *path = paths; path < paths + count; path++) {
-		struct step_total *total =
-			path->left ? &builder->totals.items[next_step(builder, path, 0)] : NULL;
+		struct step_total *total = path->left ? &builder->totals.items[path->step] : NULL;
 
 		if (total && total->to)
 			*total->to++ = *path;

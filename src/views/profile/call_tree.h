@@ -8,6 +8,7 @@
 struct call_path {
 	const uint32_t *next; // frame numbers
 	uint32_t left;        // how many
+	uint32_t step;        // the builder's own: that of `next`
 	uint64_t samples, period;
 };
 

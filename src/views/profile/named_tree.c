@@ -79,7 +79,8 @@ static struct call_path spell_path(struct speller *speller, const struct profile
 	path[0] = spell_thread(speller, entry->comm, !stack->depth);
 	for (uint32_t i = 1; i <= stack->depth; i++)
 		path[i] = spell_frame(speller, stack->frames[stack->depth - i], i == stack->depth);
-	return (struct call_path){ path, stack->depth + 1, entry->samples, entry->period };
+	return (struct call_path){ path, stack->depth + 1, .samples = entry->samples,
+				   .period = entry->period };
 }
 
 static int compare_spellings(const void *a, const void *b)

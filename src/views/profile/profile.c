@@ -38,6 +38,12 @@ static bool entry_matches(const void *first, const void *second)
 	       a->cls == b->cls;
 }
 
+static uint64_t hash_sample(const struct event *event, uint32_t stack)
+{
+	return hash_combine((uintptr_t)event->task->comm + event->cls->index,
+			    (uint64_t)stack << 32 | (uint32_t)event->task->tid);
+}
+
 static struct profile_entry *entry_for(struct profile *profile, const struct event *event,
 				       uint32_t stack)
 {
@@ -49,8 +55,7 @@ static struct profile_entry *entry_for(struct profile *profile, const struct eve
 		.stack = stack,
 		.index = (uint32_t)profile->entries.count,
 	};
-	uint64_t hash = hash_combine((uintptr_t)key.comm + key.cls->index,
-				     (uint64_t)stack << 32 | (uint32_t)key.tid);
+	uint64_t hash = hash_sample(event, stack);
 	struct profile_entry *entry =
 		table_find(&profile->entries_by_key, hash, entry_matches, &key);
 
@@ -68,6 +73,9 @@ const uint32_t *profile_commit(struct profile *profile, struct worker *worker,
 	uint32_t *numbers = profile->batch_numbers[worker->index];
 
 	stack_table_commit(&profile->table, worker);
+	for (size_t i = 0; i < batch->count; i++)
+		table_prefetch(&profile->entries_by_key,
+			       hash_sample(&batch->events[i], numbers[i]));
 	batch_each(event, batch) {
 		if (event->cls->kind != EVENT_SAMPLE)
 			continue;

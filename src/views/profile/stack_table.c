@@ -9,9 +9,9 @@ struct frame_identity {
 	bool is_named, is_kernel;
 };
 
-struct known_frame {
+struct frame_query {
+	const struct stack_table *table;
 	struct frame_identity identity;
-	uint32_t number;
 };
 
 struct remembered_frame {
@@ -72,24 +72,25 @@ void stack_table_deinit(struct stack_table *table)
 	vector_deinit(&table->stacks);
 }
 
-ALWAYS_INLINE void number_frame(struct worker_state *state, struct stack_entry entry, uint32_t *ret)
+ALWAYS_INLINE bool recall_frame(const struct worker_state *state, const struct stack_entry *entry,
+				uint32_t *ret)
 {
-	if (likely(entry.frame->id < state->frames.count)) {
-		const struct remembered_frame *remembered = &state->frames.items[entry.frame->id];
+	if (unlikely(entry->frame->id >= state->frames.count))
+		return false;
+	const struct remembered_frame *remembered = &state->frames.items[entry->frame->id];
 
-		if (likely(remembered->holds_at_any_address ||
-			   (remembered->is_known && remembered->address == entry.address))) {
-			*ret = remembered->number;
-			return;
-		}
-	}
-	vector_push(&state->frame_requests, (struct frame_request){ entry, ret });
+	*ret = remembered->number;
+	return remembered->holds_at_any_address ||
+	       (remembered->is_known && remembered->address == entry->address);
 }
 
+// A lone frame is left to the commit, whose loop can wait for many frames' memory at once.
 void stack_table_number_frame(struct stack_table *table, struct worker *worker,
 			      struct stack_entry entry, uint32_t *ret)
 {
-	number_frame(&table->numbering->workers[worker->index], entry, ret);
+	__builtin_prefetch(&entry.frame->id);
+	vector_push(&table->numbering->workers[worker->index].frame_requests,
+		    (struct frame_request){ entry, ret });
 }
 
 static size_t size_of_stack(size_t depth)
@@ -116,7 +117,9 @@ void stack_table_number_stack(struct stack_table *table, struct worker *worker, 
 
 	numbered->depth = (uint32_t)stack.depth;
 	for (size_t i = 0; i < stack.depth; i++)
-		number_frame(state, stack.entries[i], &numbered->frames[i]);
+		if (unlikely(!recall_frame(state, &stack.entries[i], &numbered->frames[i])))
+			stack_table_number_frame(table, worker, stack.entries[i],
+						 &numbered->frames[i]);
 	bool has_hash = state->frame_requests.count == earlier_requests;
 
 	vector_push(&state->stack_requests,
@@ -148,31 +151,34 @@ static struct frame_identity identity_of(struct stack_entry entry, unsigned deta
 	};
 }
 
-static bool frame_matches(const void *known, const void *identity)
+static bool frame_matches(const void *number, const void *key)
 {
-	const struct frame_identity *a = &((const struct known_frame *)known)->identity;
-	const struct frame_identity *b = identity;
+	const struct frame_query *query = key;
+	const struct frame_identity *a = &query->identity;
+	struct frame_identity b = identity_of(query->table->frames.items[*(const uint32_t *)number],
+					      query->table->numbering->detail);
 
-	return a->module == b->module && a->place == b->place && a->placement == b->placement &&
-	       a->is_named == b->is_named && a->is_kernel == b->is_kernel &&
-	       text_equal(a->inlined_name, b->inlined_name);
+	return a->module == b.module && a->place == b.place && a->placement == b.placement &&
+	       a->is_named == b.is_named && a->is_kernel == b.is_kernel &&
+	       text_equal(a->inlined_name, b.inlined_name);
 }
 
 static uint32_t intern_frame(struct stack_table *table, struct stack_entry entry)
 {
 	struct stack_numbering *numbering = table->numbering;
-	struct frame_identity identity = identity_of(entry, numbering->detail);
-	uint64_t hash = hash_combine(hash_combine((uintptr_t)identity.module, identity.place),
-				     identity.placement + identity.inlined_name.length);
-	struct known_frame *known = table_find(&numbering->frames, hash, frame_matches, &identity);
+	struct frame_query query = { table, identity_of(entry, numbering->detail) };
+	const struct frame_identity *identity = &query.identity;
+	uint64_t hash = hash_combine(hash_combine((uintptr_t)identity->module, identity->place),
+				     identity->placement + identity->inlined_name.length);
+	uint32_t *number = table_find(&numbering->frames, hash, frame_matches, &query);
 
-	if (!known) {
-		known = ARENA_NEW(&numbering->arena, struct known_frame);
-		*known = (struct known_frame){ identity, (uint32_t)table->frames.count };
-		table_add(&numbering->frames, hash, known);
+	if (!number) {
+		number = ARENA_NEW(&numbering->arena, uint32_t);
+		*number = (uint32_t)table->frames.count;
+		table_add(&numbering->frames, hash, number);
 		vector_push(&table->frames, entry);
 	}
-	return known->number;
+	return *number;
 }
 
 static bool stack_matches(const void *first, const void *second)
@@ -185,7 +191,7 @@ static bool stack_matches(const void *first, const void *second)
 static uint32_t intern_stack(struct stack_table *table, const struct stack_request *request)
 {
 	struct stack_numbering *numbering = table->numbering;
-	uint64_t hash = request->has_hash ? request->hash : hash_stack(request->stack);
+	uint64_t hash = request->hash;
 	struct numbered_stack *known =
 		table_find(&numbering->stacks, hash, stack_matches, request->stack);
 
@@ -206,6 +212,8 @@ void stack_table_commit(struct stack_table *table, struct worker *worker)
 	vector_each(request, &state->frame_requests) {
 		const struct frame *frame = request->entry.frame;
 
+		if (recall_frame(state, &request->entry, request->ret))
+			continue;
 		*request->ret = intern_frame(table, request->entry);
 		*vector_slot(&state->frames, frame->id) = (struct remembered_frame){
 			.address = request->entry.address,
@@ -213,6 +221,11 @@ void stack_table_commit(struct stack_table *table, struct worker *worker)
 			.is_known = true,
 			.holds_at_any_address = !placement_matters(frame, table->numbering->detail),
 		};
+	}
+	vector_each(request, &state->stack_requests) {
+		if (!request->has_hash)
+			request->hash = hash_stack(request->stack);
+		table_prefetch(&table->numbering->stacks, request->hash);
 	}
 	vector_each(request, &state->stack_requests)
 		*request->ret = intern_stack(table, request);

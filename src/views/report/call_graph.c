@@ -26,6 +26,7 @@ struct graph_printer {
 	const struct report_options *options;
 	struct resolver *resolver;
 	uint32_t *step_of_frame; // a step is the number of the first frame that is shown alike
+	struct call_path *whole_paths; // by tally
 	struct call_tree_builder builder;
 	VECTOR(struct call_path) paths;
 	VECTOR(struct ending) endings;
@@ -96,6 +97,22 @@ static void merge_frames(struct graph_printer *printer)
 	names_deinit(&labels);
 }
 
+static struct call_path *paths_of_tallies(const struct tallies *tallies)
+{
+	struct call_path *paths = allocate(tallies->list.count, sizeof(*paths));
+
+	for (size_t i = 0; i < tallies->list.count; i++) {
+		const struct tally *tally = tallies->list.items[i];
+		const struct numbered_stack *stack = tallies->table.stacks.items[tally->stack];
+		size_t first =
+			tallies->layout->callers_first && stack->depth ? stack->depth - 1 : 0;
+
+		paths[i] = (struct call_path){ &stack->frames[first], stack->depth,
+					       .samples = tally->samples, .period = tally->period };
+	}
+	return paths;
+}
+
 struct graph_printer *graph_printer_create(const struct tallies *tallies, struct resolver *resolver)
 {
 	struct graph_printer *printer = NEW(struct graph_printer);
@@ -106,14 +123,17 @@ struct graph_printer *graph_printer_create(const struct tallies *tallies, struct
 	printer->step_of_frame = allocate(tallies->table.frames.count, sizeof(uint32_t));
 	printer->builder.step_of_frame = printer->step_of_frame;
 	printer->builder.direction = tallies->layout->callers_first ? -1 : 1;
-	if (tallies->layout->with_graph)
+	if (tallies->layout->with_graph) {
 		merge_frames(printer);
+		printer->whole_paths = paths_of_tallies(tallies);
+	}
 	return printer;
 }
 
 void graph_printer_destroy(struct graph_printer *printer)
 {
 	free(printer->step_of_frame);
+	free(printer->whole_paths);
 	call_tree_builder_deinit(&printer->builder);
 	vector_deinit(&printer->paths);
 	vector_deinit(&printer->endings);
@@ -123,17 +143,13 @@ void graph_printer_destroy(struct graph_printer *printer)
 
 static struct call_node build_tree(struct graph_printer *printer, const struct row *row)
 {
-	const struct tallies *tallies = printer->tallies;
-
 	printer->paths.count = 0;
-	vector_each(item, &row->stacks) {
-		const struct tally *tally = tallies->list.items[item->tally];
-		const struct numbered_stack *stack = tallies->table.stacks.items[tally->stack];
-		uint32_t left = stack->depth - item->skipped;
-		uint32_t first = tallies->layout->callers_first ? left - 1 : item->skipped;
+	vector_each(stack, row->stacks) {
+		struct call_path path = printer->whole_paths[stack->tally];
 
-		vector_push(&printer->paths, (struct call_path){ &stack->frames[first], left,
-								 tally->samples, tally->period });
+		path.next += (ptrdiff_t)stack->skipped * printer->builder.direction;
+		path.left -= stack->skipped;
+		vector_push(&printer->paths, path);
 	}
 	arena_reset(&printer->builder.arena);
 	return call_tree_build(&printer->builder, printer->paths.items, printer->paths.count);
@@ -336,20 +352,16 @@ static void print_list(struct graph_printer *printer, const struct call_node *ro
 	}
 }
 
-void print_call_graph(struct graph_printer *printer, const struct section *section,
-		      const struct row *row, struct buffer *out)
+void print_call_graph(struct graph_printer *printer, const struct rows *rows, const struct row *row,
+		      struct buffer *out)
 {
 	const struct graph_options *options = &printer->options->graph;
-	const struct section_event *event = &section->events.items[0];
-	uint64_t row_period = row->sums[0].of[SUM_WITH_CHILDREN];
-	double share = options->threshold / 100, minimum = (double)event->period * share;
+	const struct section_event *event = &rows->section->events.items[0];
+	uint64_t row_period = row_sum(rows, row, 0, SUM_WITH_CHILDREN);
 
-	if (options->style == GRAPH_FRACTAL)
-		printer->builder.minimum_share = share;
-	else
-		printer->builder.minimum_period = minimum < 0x1p64 ? (uint64_t)minimum : UINT64_MAX;
-	if (!row->stacks.count || row_period < printer->builder.minimum_period)
-		return;
+	printer->builder.minimum_period = graph_minimum(rows);
+	printer->builder.minimum_share =
+		options->style == GRAPH_FRACTAL ? options->threshold / 100 : 0;
 	struct call_node root = build_tree(printer, row);
 
 	printer->out = out;

@@ -159,7 +159,7 @@ static struct column *intern_column(struct layout *layout, const struct column *
 		column->word = layout->readers.count;
 		vector_push(&layout->readers, column);
 	}
-	if (!column->key->sum) {
+	if (!(column->key->traits & KEY_SUM)) {
 		column->cell = layout->keys.count;
 		vector_push(&layout->keys, column);
 	}

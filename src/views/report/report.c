@@ -50,20 +50,21 @@ static void print_preamble(const struct report *report, struct buffer *out)
 
 static struct error *print_sections(struct report *report, struct worker *worker)
 {
-	struct sections sections = sections_create(&report->tallies, report->catalog);
+	struct sections sections;
 	struct graph_printer *graphs = graph_printer_create(&report->tallies, worker->resolver);
 	struct error *error = NULL;
 
+	sections_init(&sections, &report->tallies, report->catalog);
 	for (size_t i = 0; i < sections.count && !error; i++) {
-		struct section *section = &sections.items[i];
+		struct rows rows;
 
-		section_make_rows(section, &report->tallies, worker->resolver);
-		error = print_section(section, &report->layout, graphs, &worker->out,
-				      report->sink.output);
-		section_drop_rows(section);
+		rows_init(&rows, &sections.items[i], &report->tallies, worker->resolver);
+		rows_sort(&rows);
+		error = print_section(&rows, graphs, &worker->out, report->sink.output);
+		rows_deinit(&rows);
 	}
 	graph_printer_destroy(graphs);
-	sections_destroy(&sections);
+	sections_deinit(&sections);
 	return error;
 }
 

@@ -1,23 +1,43 @@
 // Charges each tally to its own row and, with --children, once to the row of each caller.
 #include "views/report/rows.h"
 
-#include "base/text.h"
-
-// Tallies with the same words differ only in their frames, so they share their callers' rows.
-struct context {
-	const struct tally *example;
-	struct table rows_by_frame;
+struct numbered_cell {
+	struct cell cell;
+	uint32_t number;
+	struct row *first_row; // that ends with it, which is then in no table
 };
 
 struct row_maker {
-	struct section *section;
+	struct rows *rows;
 	const struct tallies *tallies;
 	const struct layout *layout;
 	struct resolver *resolver;
-	struct table rows, contexts;
-	struct cell *cells;   // of the row that is being looked for
-	struct buffer *texts; // one for each of those
-	const struct tally *tally;
+	struct table by_cells;
+	struct row *only_row; // if there are no keys
+	struct buffer text;
+	uint32_t *frame_cells; // by frame, role and key: the cell's number plus one, once known
+
+	const struct tally *tally; // that is being charged
+	const struct numbered_stack *stack;
+	size_t first_sum; // of its event
+	uint32_t *cells;  // the numbers of those of the row that is being looked for
+	uint32_t visit;   // differs from one tally to the next
+};
+
+// Which of the current tally's frames a row is about: a position in its stack, or this one,
+// which comes before position 0.
+#define OWN_FRAME UINT32_MAX
+
+static const struct {
+	char level;
+	enum sum sum;
+} modes[] = {
+	[MODE_UNKNOWN] = { 'H', SUM_ELSEWHERE },
+	[MODE_KERNEL] = { 'k', SUM_KERNEL },
+	[MODE_USER] = { '.', SUM_USER },
+	[MODE_HYPERVISOR] = { 'H', SUM_ELSEWHERE },
+	[MODE_GUEST_KERNEL] = { 'g', SUM_GUEST_KERNEL },
+	[MODE_GUEST_USER] = { 'u', SUM_GUEST_USER },
 };
 
 static const struct frame no_frame;
@@ -28,242 +48,307 @@ static struct stack_entry numbered_frame(const struct row_maker *maker, uint32_t
 				  : maker->tallies->table.frames.items[number];
 }
 
-static int compare_cells(const struct cell *a, const struct cell *b)
+static uint32_t frame_at(const struct row_maker *maker, uint32_t position)
 {
-	if (a->rank != b->rank)
-		return COMPARE(a->rank, b->rank);
-	int order = a->text.data == b->text.data ? COMPARE(a->text.length, b->text.length)
-						 : text_compare(a->text, b->text);
+	const struct numbered_stack *stack = maker->stack;
 
-	return order ? order : COMPARE(a->variant, b->variant);
+	if (position == OWN_FRAME)
+		return maker->tally->own_frame;
+	return stack->frames[maker->layout->callers_first ? stack->depth - 1 - position : position];
 }
 
-static bool row_matches(const void *item, const void *key)
+// perf shows a sample's own address within its module, and any other as it was recorded.
+static struct stack_entry entry_at(const struct row_maker *maker, uint32_t position)
 {
-	const struct row *row = item;
-	const struct row_maker *maker = key;
+	struct stack_entry entry = numbered_frame(maker, frame_at(maker, position));
 
-	for (size_t i = 0; i < maker->layout->keys.count; i++)
-		if (compare_cells(&row->cells[i], &maker->cells[i]))
-			return false;
-	return true;
+	if (position == OWN_FRAME && maker->layout->mode != REPORT_BRANCHES)
+		entry.address = entry.frame->address;
+	return entry;
 }
 
-// Fills the maker's cells, and returns their hash.
-static uint64_t describe_row(struct row_maker *maker, struct stack_entry own, char level)
+// A caller outside every mapping takes the level of the frame before it.
+static char level_at(const struct row_maker *maker, uint32_t position)
+{
+	for (; position != OWN_FRAME; position--) {
+		const struct frame *frame = entry_at(maker, position).frame;
+
+		if (frame->module)
+			return frame->is_kernel ? 'k' : '.';
+	}
+	return modes[maker->tally->mode].level;
+}
+
+// The cell's text lasts until the next call.
+static struct cell describe(struct row_maker *maker, const struct column *column, uint32_t position)
 {
 	const struct tally *tally = maker->tally;
 	struct subject subject = {
 		.options = maker->layout->options,
+		.column = column,
 		.trace = tally->cls->trace,
 		.resolver = maker->resolver,
-		.level = level,
+		.word = column->key->read ? tally->words[column->word] : (union word){ 0 },
+		.entry = column->key->traits & KEY_OTHER_FRAME
+				 ? numbered_frame(maker, tally->other_frame)
+				 : entry_at(maker, position),
+
 		.last_comm = tally->thread->last_comm,
 	};
-	uint64_t hash = 0;
+	struct cell cell = { 0 };
 
-	for (size_t i = 0; i < maker->layout->keys.count; i++) {
-		const struct column *column = maker->layout->keys.items[i];
-		struct cell *cell = &maker->cells[i];
-
-		subject.column = column;
-		subject.word = column->key->read ? tally->words[column->word] : (union word){ 0 };
-		subject.entry = column->key->traits & KEY_OTHER_FRAME
-					? numbered_frame(maker, tally->other_frame)
-					: own;
-		subject.is_recorded = subject.entry.frame != &no_frame;
-		*cell = (struct cell){ 0 };
-		maker->texts[i].length = 0;
-		column->key->describe(&subject, cell, &maker->texts[i]);
-		if (!cell->text.data)
-			cell->text = buffer_as_text(&maker->texts[i]);
-		hash = hash_combine(hash + cell->rank + cell->variant,
-				    hash_bytes(bytes_of_text(cell->text)));
-	}
-	return hash;
+	subject.is_recorded = subject.entry.frame != &no_frame;
+	maker->text.length = 0;
+	column->key->describe(&subject, &cell, &maker->text);
+	if (!cell.text.data)
+		cell.text = buffer_as_text(&maker->text);
+	return cell;
 }
 
-static struct row *find_row(struct row_maker *maker, struct stack_entry own, char level)
+static bool cell_matches(const void *first, const void *second)
 {
-	struct section *section = maker->section;
-	size_t cell_count = maker->layout->keys.count;
-	uint64_t hash = describe_row(maker, own, level);
-	struct row *row = table_find(&maker->rows, hash, row_matches, maker);
+	const struct cell *a = first, *b = second;
 
-	if (row)
+	return a->rank == b->rank && a->variant == b->variant && text_equal(a->text, b->text);
+}
+
+static uint32_t number_cell(struct row_maker *maker, struct key_cells *key, const struct cell *cell)
+{
+	uint64_t hash = hash_combine(hash_combine(cell->rank, cell->variant),
+				     hash_bytes(bytes_of_text(cell->text)));
+	struct numbered_cell *known = table_find(&key->by_value, hash, cell_matches, cell);
+
+	if (!known) {
+		known = arena_take(&maker->rows->arena, sizeof(*known));
+		*known = (struct numbered_cell){ *cell, .number = (uint32_t)key->cells.count };
+		if (cell->text.data == maker->text.data)
+			known->cell.text.data = arena_string(&maker->rows->arena, cell->text);
+		table_add(&key->by_value, hash, known);
+		vector_push(&key->cells, &known->cell);
+	}
+	return known->number;
+}
+
+static bool row_matches(const void *row, const void *key)
+{
+	const struct row_maker *maker = key;
+	const uint32_t *cells = row_cell_numbers(maker->rows, row);
+
+	for (size_t i = 0; i < maker->layout->keys.count; i++)
+		if (cells[i] != maker->cells[i])
+			return false;
+	return true;
+}
+
+static bool has_wanted_symbol(const struct rows *rows, const struct row *row)
+{
+	const char *part = rows->layout->options->symbol_part;
+
+	vector_each(column, &rows->layout->keys) {
+		const struct cell *cell = row_cell(rows, row, *column);
+
+		if (cell->shows_level &&
+		    memmem(cell->text.data, cell->text.length, part, strlen(part)))
+			return true;
+	}
+	return false;
+}
+
+static struct row *add_row(struct row_maker *maker, uint32_t position)
+{
+	struct rows *rows = maker->rows;
+	size_t cells_size = maker->layout->keys.count * sizeof(uint32_t);
+	struct row *row = arena_zeroed(
+		&rows->arena, sizeof(*row) + rows->sum_count * sizeof(uint64_t) + cells_size);
+
+	memcpy(row_cell_numbers(rows, row), maker->cells, cells_size);
+	row->level = level_at(maker, position);
+	if (maker->layout->options->symbol_part && !has_wanted_symbol(rows, row))
 		return row;
-	row = arena_zeroed(&section->arena,
-			   sizeof(*row) + section->events.count * sizeof(struct sums));
-	row->cells = arena_copy(&section->arena, maker->cells, cell_count * sizeof(struct cell));
-	for (size_t i = 0; i < cell_count; i++)
-		if (row->cells[i].text.data == maker->texts[i].data)
-			row->cells[i].text.data = arena_string(&section->arena, row->cells[i].text);
-	table_add(&maker->rows, hash, row);
-	vector_push(&section->rows, row);
+	vector_push(&rows->shown, row);
+	// Equal cells may ask for different widths, and perf goes by the first sample of each row.
+	vector_each(column, &maker->layout->keys) {
+		struct cell cell = describe(maker, *column, position);
+		size_t natural = cell.text.length + (cell.shows_level ? LEVEL_WIDTH : 0);
+		size_t *width = &rows->keys[(*column)->cell].width;
+
+		*width = MAX(*width, cell.width ? cell.width : natural);
+	}
 	return row;
 }
 
-static bool context_matches(const void *item, const void *key)
+static __attribute__((noinline)) uint32_t find_cell(struct row_maker *maker, size_t key,
+						    uint32_t position)
 {
-	const struct tally *example = ((const struct context *)item)->example;
-	const struct row_maker *maker = key;
+	struct cell cell = describe(maker, maker->layout->keys.items[key], position);
 
-	return example->cls == maker->tally->cls &&
-	       !memcmp(example->words, maker->tally->words,
-		       maker->layout->readers.count * sizeof(union word));
+	return number_cell(maker, &maker->rows->keys[key], &cell);
 }
 
-static struct context *find_context(struct row_maker *maker)
+// A caller's row differs from the tally's own only in the keys that look at the frame, and those
+// look at nothing else.
+ALWAYS_INLINE uint64_t find_cells(struct row_maker *maker, uint32_t position)
 {
-	uint64_t hash =
-		hash_bytes((struct bytes){ (const uint8_t *)maker->tally->words,
-					   maker->layout->readers.count * sizeof(union word) });
-	struct context *context = table_find(&maker->contexts, hash, context_matches, maker);
+	size_t count = maker->layout->keys.count;
+	size_t frame = (uint32_t)(frame_at(maker, position) + 1); // 0 for NO_FRAME
+	uint32_t *known = &maker->frame_cells[(2 * frame + (position == OWN_FRAME)) * count];
+	uint64_t hash = 0;
 
-	if (!context) {
-		context = ARENA_NEW(&maker->section->arena, struct context);
-		context->example = maker->tally;
-		table_add(&maker->contexts, hash, context);
-	}
-	return context;
-}
-
-static void add_stack(struct row *row, uint32_t tally, uint32_t skipped, uint32_t depth)
-{
-	vector_push(&row->stacks, (struct row_stack){ tally, skipped });
-	row->deepest_stack = MAX(row->deepest_stack, depth - skipped);
-}
-
-static void charge_callers(struct row_maker *maker, uint32_t index, size_t event, char level)
-{
-	const struct layout *layout = maker->layout;
-	const struct numbered_stack *stack =
-		maker->tallies->table.stacks.items[maker->tally->stack];
-	struct context *context = find_context(maker);
-
-	for (uint32_t i = 0; i < stack->depth; i++) {
-		uint32_t number = stack->frames[layout->callers_first ? stack->depth - 1 - i : i];
-		struct stack_entry entry = numbered_frame(maker, number);
-		struct row *row = table_get(&context->rows_by_frame, number);
-
-		// An address outside every mapping takes the level of the one before it.
-		if (entry.frame->module)
-			level = entry.frame->is_kernel ? 'k' : '.';
-		if (!row) {
-			row = find_row(maker, entry, level);
-			table_add(&context->rows_by_frame, hash_integer(number), row);
+	for (size_t i = 0; i < count; i++) {
+		if (maker->layout->keys.items[i]->key->traits & KEY_OWN_FRAME) {
+			if (unlikely(!known[i]))
+				known[i] = find_cell(maker, i, position) + 1;
+			maker->cells[i] = known[i] - 1;
+		} else if (position == OWN_FRAME) {
+			maker->cells[i] = find_cell(maker, i, position);
 		}
-		if (row->last_tally == index + 1)
-			continue;
-		row->last_tally = index + 1;
-		row->sums[event].of[SUM_WITH_CHILDREN] += maker->tally->period;
-		if (layout->with_graph && !event)
-			add_stack(row, index, i, stack->depth);
+		hash = hash * UINT64_C(0x100000001b3) + maker->cells[i];
+	}
+	return hash_integer(hash);
+}
+
+ALWAYS_INLINE struct row *find_row(struct row_maker *maker, uint32_t position)
+{
+	uint64_t hash = find_cells(maker, position);
+	size_t count = maker->layout->keys.count;
+	struct row **first = &maker->only_row;
+
+	// The last key usually has a cell for each row, which spares most rows a place in the
+	// table.
+	if (count)
+		first = &CONTAINER_OF(
+				 maker->rows->keys[count - 1].cells.items[maker->cells[count - 1]],
+				 struct numbered_cell, cell)
+				 ->first_row;
+	if (!*first)
+		return *first = add_row(maker, position);
+	struct row *row = row_matches(*first, maker)
+				  ? *first
+				  : table_find(&maker->by_cells, hash, row_matches, maker);
+
+	if (!row)
+		table_add(&maker->by_cells, hash, row = add_row(maker, position));
+	return row;
+}
+
+static void select_tally(struct row_maker *maker, uint32_t index)
+{
+	maker->tally = maker->tallies->list.items[index];
+	maker->stack = maker->tallies->table.stacks.items[maker->tally->stack];
+}
+
+typedef void visitor(struct row_maker *maker, struct row *row, struct row_stack stack);
+
+// Visits the current tally's own row and those of its callers, each once however often the stack
+// passes through it.
+ALWAYS_INLINE void visit_rows(struct row_maker *maker, struct row *own, uint32_t index,
+			      visitor *visit)
+{
+	const struct numbered_stack *stack = maker->stack;
+
+	own->last_visit = ++maker->visit;
+	visit(maker, own, (struct row_stack){ index, 0 });
+	for (uint32_t i = 0; i < stack->depth && maker->layout->with_children; i++) {
+		struct row *row = find_row(maker, i);
+
+		if (row->last_visit != maker->visit) {
+			row->last_visit = maker->visit;
+			visit(maker, row, (struct row_stack){ index, i });
+		}
 	}
 }
 
-static void charge_tally(struct row_maker *maker, uint32_t index, size_t event)
+ALWAYS_INLINE void charge_row(struct row_maker *maker, struct row *row, struct row_stack stack)
 {
-	static const struct {
-		char level;
-		enum sum sum;
-	} modes[] = {
-		[MODE_UNKNOWN] = { 'H', SUM_NONE },
-		[MODE_KERNEL] = { 'k', SUM_KERNEL },
-		[MODE_USER] = { '.', SUM_USER },
-		[MODE_HYPERVISOR] = { 'H', SUM_NONE },
-		[MODE_GUEST_KERNEL] = { 'g', SUM_GUEST_KERNEL },
-		[MODE_GUEST_USER] = { 'u', SUM_GUEST_USER },
-	};
-	const struct tally *tally = maker->tally = maker->tallies->list.items[index];
-	size_t mode = tally->mode < ARRAY_LENGTH(modes) ? tally->mode : MODE_UNKNOWN;
-	struct stack_entry own = numbered_frame(maker, tally->own_frame);
-	uint32_t depth = maker->tallies->table.stacks.items[tally->stack]->depth;
+	row->sums[maker->first_sum + SUM_WITH_CHILDREN] += maker->tally->period;
+	if (!maker->first_sum && maker->layout->with_graph)
+		row->deepest_stack =
+			MAX(row->deepest_stack, (uint16_t)(maker->stack->depth - stack.skipped));
+}
 
-	// perf shows a sample's own address within its module, and a caller's as it was recorded.
-	if (maker->layout->mode != REPORT_BRANCHES)
-		own.address = own.frame->address;
-	struct row *row = find_row(maker, own, modes[mode].level);
-	uint64_t *sums = row->sums[event].of;
+// Returns its own row.
+static struct row *charge_tally(struct row_maker *maker, uint32_t index)
+{
+	select_tally(maker, index);
+	struct row *row = find_row(maker, OWN_FRAME);
+	const struct tally *tally = maker->tally;
+	uint64_t *sums = &row->sums[maker->first_sum];
 
 	sums[SUM_SAMPLES] += tally->samples;
 	sums[SUM_PERIOD] += tally->period;
-	sums[SUM_WITH_CHILDREN] += tally->period;
-	sums[modes[mode].sum] += tally->period;
-	row->last_tally = index + 1;
-	if (depth && maker->layout->with_graph && !event)
-		add_stack(row, index, 0, depth);
-	if (depth && maker->layout->with_children)
-		charge_callers(maker, index, event, modes[mode].level);
+	if (maker->layout->traits & KEY_BY_MODE)
+		sums[modes[tally->mode].sum] += tally->period;
+	visit_rows(maker, row, index, charge_row);
+	return row;
 }
 
-// The greater first. The events of a group break each other's ties.
-static int compare_sums(const struct row_maker *maker, const struct row *a, const struct row *b,
-			enum sum sum)
+ALWAYS_INLINE void keep_stack(struct row_maker *maker UNUSED, struct row *row,
+			      struct row_stack stack)
 {
-	size_t count = maker->section->events.count;
-	uint64_t first = maker->layout->options->group_sort_index;
-	int order = first < count ? COMPARE(b->sums[first].of[sum], a->sums[first].of[sum]) : 0;
-
-	for (size_t i = 0; i < count && !order; i++)
-		order = COMPARE(b->sums[i].of[sum], a->sums[i].of[sum]);
-	if (order || sum != SUM_WITH_CHILDREN)
-		return order;
-	// A caller goes above a callee that has all of its samples.
-	order = COMPARE(a->deepest_stack, b->deepest_stack);
-	return maker->layout->callers_first ? -order : order;
+	if (row->stacks)
+		vector_push(row->stacks, stack);
 }
 
-static int compare_rows(const void *first, const void *second, void *context)
+// Goes over the first event's tallies again, now that it is known which rows have a graph.
+static void gather_stacks(struct row_maker *maker, struct row *const *own_rows)
 {
-	const struct row *a = *(struct row *const *)first, *b = *(struct row *const *)second;
-	const struct row_maker *maker = context;
+	struct rows *rows = maker->rows;
+	const struct section_event *event = &rows->section->events.items[0];
+	uint64_t minimum = graph_minimum(rows);
 
-	vector_each(item, &maker->layout->precedence) {
-		const struct sort_key *key = (*item)->key;
-		size_t cell = (*item)->cell;
-		int order = key->sum ? compare_sums(maker, a, b, key->sum)
-				     : compare_cells(&a->cells[cell], &b->cells[cell]);
-
-		if (order)
-			return key->traits & KEY_DESCENDING ? -order : order;
+	vector_each(row, &rows->shown)
+		if ((*row)->deepest_stack && row_sum(rows, *row, 0, SUM_WITH_CHILDREN) >= minimum)
+			(*row)->stacks = ARENA_NEW(&rows->arena, struct row_stacks);
+	for (size_t i = 0; i < event->tallies.count; i++) {
+		select_tally(maker, event->tallies.items[i]);
+		memcpy(maker->cells, row_cell_numbers(rows, own_rows[i]),
+		       maker->layout->keys.count * sizeof(uint32_t));
+		if (maker->stack->depth)
+			visit_rows(maker, own_rows[i], event->tallies.items[i], keep_stack);
 	}
-	return 0;
 }
 
-void section_make_rows(struct section *section, const struct tallies *tallies,
-		       struct resolver *resolver)
+void rows_init(struct rows *rows, const struct section *section, const struct tallies *tallies,
+	       struct resolver *resolver)
 {
-	size_t cell_count = tallies->layout->keys.count;
-	struct row_maker maker = {
-		.section = section,
-		.tallies = tallies,
-		.layout = tallies->layout,
-		.resolver = resolver,
-		.cells = ARENA_ARRAY(&section->arena, struct cell, cell_count),
-		.texts = ARENA_ARRAY(&section->arena, struct buffer, cell_count),
-	};
+	const struct layout *layout = tallies->layout;
+	AUTO_FREE struct row **own_rows =
+		allocate(section->events.items[0].tallies.count, sizeof(*own_rows));
+	struct row_maker maker = { rows, tallies, layout, .resolver = resolver };
 
-	for (size_t event = 0; event < section->events.count; event++)
-		vector_each(index, &section->events.items[event].tallies)
-			charge_tally(&maker, *index, event);
-	table_each(struct context, context, &maker.contexts)
-		table_deinit(&context->rows_by_frame);
-	table_deinit(&maker.contexts);
-	table_deinit(&maker.rows);
-	for (size_t i = 0; i < cell_count; i++)
-		buffer_deinit(&maker.texts[i]);
-	if (section->rows.count)
-		qsort_r(section->rows.items, section->rows.count, sizeof(struct row *),
-			compare_rows, &maker);
+	*rows = (struct rows){ section, layout,
+			       .sums_per_event =
+				       layout->traits & KEY_BY_MODE ? SUM_COUNT : SUM_KERNEL };
+	rows->sum_count = rows->sums_per_event * section->events.count;
+	rows->keys = ARENA_ARRAY(&rows->arena, struct key_cells, layout->keys.count);
+	maker.cells = ARENA_ARRAY(&rows->arena, uint32_t, layout->keys.count);
+	maker.frame_cells = allocate(2 * (tallies->table.frames.count + 1),
+				     layout->keys.count * sizeof(uint32_t));
+	vector_each(event, &section->events) {
+		for (size_t i = 0; i < event->tallies.count; i++) {
+			struct row *row = charge_tally(&maker, event->tallies.items[i]);
+
+			if (!maker.first_sum)
+				own_rows[i] = row;
+		}
+		maker.first_sum += rows->sums_per_event;
+	}
+	if (layout->with_graph)
+		gather_stacks(&maker, own_rows);
+	for (size_t i = 0; i < layout->keys.count; i++)
+		table_deinit(&rows->keys[i].by_value);
+	table_deinit(&maker.by_cells);
+	buffer_deinit(&maker.text);
+	free(maker.frame_cells);
 }
 
-void section_drop_rows(struct section *section)
+void rows_deinit(struct rows *rows)
 {
-	vector_each(row, &section->rows)
-		vector_deinit(&(*row)->stacks);
-	vector_deinit(&section->rows);
-	arena_deinit(&section->arena);
-	section->rows.items = NULL;
-	section->rows.count = section->rows.capacity = 0;
+	vector_each(row, &rows->shown)
+		if ((*row)->stacks)
+			vector_deinit((*row)->stacks);
+	for (size_t i = 0; i < rows->layout->keys.count; i++)
+		vector_deinit(&rows->keys[i].cells);
+	vector_deinit(&rows->shown);
+	arena_deinit(&rows->arena);
 }

@@ -1,47 +1,73 @@
-// The rows of a report, in sections of one event or one group each.
+// The rows of one section.
 #pragma once
 
-#include "views/report/tally.h"
-
-struct sums {
-	uint64_t of[SUM_COUNT];
-};
+#include "views/report/sections.h"
 
 // A tally's stack, without as many of its frames as come before the row's own.
 struct row_stack {
 	uint32_t tally, skipped;
 };
 
-struct row {
-	struct cell *cells;              // one for each of the layout's keys
-	VECTOR(struct row_stack) stacks; // of the section's first event
-	uint32_t deepest_stack;
-	uint32_t last_tally; // that was charged to it, counting from 1
-	struct sums sums[];  // one for each of the section's events
-};
-
-struct section_event {
-	const struct event_class *cls;
-	VECTOR(uint32_t) tallies;
-	uint64_t samples, period; // of which percentages are taken
-	uint64_t whole_period;    // with the samples that are not shown
-};
-
-struct section {
-	VECTOR(struct section_event) events;
-	bool is_group, is_forced_group;
-	VECTOR(struct row *) rows; // sorted
-	struct arena arena;
-};
-
-struct sections {
-	struct section *items;
+struct row_stacks {
+	struct row_stack *items;
 	size_t count, capacity;
 };
 
-// Leaves the rows to section_make_rows, so that only one section at a time need have them.
-struct sections sections_create(const struct tallies *tallies, const struct catalog *catalog);
-void sections_destroy(struct sections *sections);
-void section_make_rows(struct section *section, const struct tallies *tallies,
-		       struct resolver *resolver);
-void section_drop_rows(struct section *section);
+// There may be millions, so a row is small. Its sums are followed by the numbers of its cells.
+struct row {
+	struct row_stacks *stacks; // of the section's first event; NULL unless its graph is shown
+	uint16_t deepest_stack;
+	char level; // 'k' for the kernel, '.' for user space, ...
+	uint32_t last_visit;
+	uint64_t sums[];
+};
+
+// The distinct values of one key.
+struct key_cells {
+	VECTOR(const struct cell *) cells;
+	size_t width; // that the shown rows ask for
+	struct table by_value;
+};
+
+struct rows {
+	const struct section *section;
+	const struct layout *layout;
+	VECTOR(struct row *) shown;
+	struct key_cells *keys; // one for each of the layout's
+	size_t sums_per_event, sum_count;
+	struct arena arena;
+};
+
+// In no useful order.
+void rows_init(struct rows *rows, const struct section *section, const struct tallies *tallies,
+	       struct resolver *resolver);
+void rows_deinit(struct rows *rows);
+void rows_sort(struct rows *rows);
+
+static inline uint64_t row_sum(const struct rows *rows, const struct row *row, size_t event,
+			       enum sum sum)
+{
+	return row->sums[event * rows->sums_per_event + sum];
+}
+
+static inline uint32_t *row_cell_numbers(const struct rows *rows, const struct row *row)
+{
+	return (uint32_t *)&row->sums[rows->sum_count];
+}
+
+static inline const struct cell *row_cell(const struct rows *rows, const struct row *row,
+					  const struct column *column)
+{
+	return rows->keys[column->cell].cells.items[row_cell_numbers(rows, row)[column->cell]];
+}
+
+// The least period of a branch that a call graph shows.
+static inline uint64_t graph_minimum(const struct rows *rows)
+{
+	const struct graph_options *graph = &rows->layout->options->graph;
+	double minimum = (double)rows->section->events.items[0].period * (graph->threshold / 100);
+
+	return graph->style == GRAPH_FRACTAL ? 0
+	       : minimum < 0x1p64            ? (uint64_t)minimum
+					     : UINT64_MAX;
+}

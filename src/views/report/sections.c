@@ -1,5 +1,5 @@
 // Puts the events into sections, and totals their samples.
-#include "views/report/rows.h"
+#include "views/report/sections.h"
 
 // Intel's memory sampling needs a leader that is no part of what is measured.
 static const struct event_class *leader_of(const struct event_class *cls)
@@ -35,14 +35,15 @@ static void total_events(struct section_event *events, const struct tallies *tal
 	}
 }
 
-struct sections sections_create(const struct tallies *tallies, const struct catalog *catalog)
+void sections_init(struct sections *sections, const struct tallies *tallies,
+		   const struct catalog *catalog)
 {
 	const struct report_options *options = tallies->layout->options;
 	AUTO_FREE struct section_event *events = allocate(catalog->classes.count, sizeof(*events));
 	bool is_forced = options->group == CHOICE_YES && !has_groups(catalog);
 	const struct event_class *open_group = NULL;
-	struct sections sections = { 0 };
 
+	*sections = (struct sections){ 0 };
 	total_events(events, tallies);
 	vector_each(cls, &catalog->classes) {
 		struct section_event *event = &events[(*cls)->index];
@@ -52,20 +53,18 @@ struct sections sections_create(const struct tallies *tallies, const struct cata
 
 		if ((*cls)->kind != EVENT_SAMPLE || (options->skip_empty && is_empty))
 			continue;
-		if (!sections.count || !(is_forced || (leader && leader == open_group)))
-			vector_push(&sections, (struct section){ .is_group = leader,
-								 .is_forced_group = is_forced });
+		if (!sections->count || !(is_forced || (leader && leader == open_group)))
+			vector_push(sections, (struct section){ .is_recorded_group = leader });
 		open_group = leader;
 		event->cls = *cls;
-		vector_push(&sections.items[sections.count - 1].events, *event);
+		vector_push(&sections->items[sections->count - 1].events, *event);
 	}
-	return sections;
 }
 
-void sections_destroy(struct sections *sections)
+void sections_deinit(struct sections *sections)
 {
 	vector_each(section, sections) {
-		section_drop_rows(section);
+
 		vector_each(event, &section->events)
 			vector_deinit(&event->tallies);
 		vector_deinit(&section->events);

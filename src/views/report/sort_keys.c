@@ -180,28 +180,24 @@ static void describe_no_ipc(const struct subject *subject UNUSED, struct cell *c
 	cell->text = TEXT("-      -");
 }
 
-static unsigned address_digits(const struct subject *subject)
+static uint8_t address_digits(const struct subject *subject)
 {
 	return subject->trace->word_size == 4 ? 8 : 16;
 }
 
 static void describe_bare_address(const struct subject *subject, uint64_t address,
-				  struct cell *cell, struct buffer *text)
+				  struct cell *cell)
 {
-	unsigned digits = address_digits(subject);
-
-	buffer_string(text, address ? "0x" : "");
-	buffer_commit(text,
-		      put_hex_zeros(buffer_reserve(text, NUMBER_MAX_LENGTH), address, digits));
-	cell->level = subject->level;
-	cell->is_number = true;
-	cell->width = (uint32_t)(LEVEL_WIDTH + MAX(text->length, 2 + digits));
+	cell->variant = address;
+	cell->shows_level = true;
+	cell->address_digits = address >> 32 ? 16 : address_digits(subject);
+	cell->width = LEVEL_WIDTH + 2U + cell->address_digits;
 }
 
 static void describe_physical_address(const struct subject *subject, struct cell *cell,
-				      struct buffer *text)
+				      struct buffer *text UNUSED)
 {
-	describe_bare_address(subject, subject->word.number, cell, text);
+	describe_bare_address(subject, subject->word.number, cell);
 }
 
 static void describe_module(const struct subject *subject, struct cell *cell,
@@ -220,21 +216,23 @@ static void describe_module(const struct subject *subject, struct cell *cell,
 // Tells apart functions of one name.
 static uint64_t function_variant(const struct frame *frame)
 {
-	return hash_bytes(bytes_of_text(frame->module->short_name.raw)) + frame->symbol->start;
+	return (uint32_t)hash_bytes(bytes_of_text(frame->module->short_name.raw)) +
+	       frame->symbol->start;
 }
 
-static void describe_symbol(const struct subject *subject, struct cell *cell, struct buffer *text)
+static void describe_symbol(const struct subject *subject, struct cell *cell,
+			    struct buffer *text UNUSED)
 {
 	const struct frame *frame = subject->entry.frame;
 
 	if (frame->symbol) {
 		cell->text = frame->symbol->name.plain;
 		cell->variant = function_variant(frame);
-		cell->level = subject->level;
+		cell->shows_level = true;
 		cell->is_inlined = frame->is_inlined;
 	} else if (subject->is_recorded) {
 		cell->rank = 1;
-		describe_bare_address(subject, subject->entry.address, cell, text);
+		describe_bare_address(subject, subject->entry.address, cell);
 	} else {
 		cell->rank = 2;
 		cell->text = TEXT("[unknown]");
@@ -254,7 +252,7 @@ static void describe_symbol_and_offset(const struct subject *subject, struct cel
 	buffer_string(text, "+0x");
 	buffer_hex(text, frame->symbol_offset);
 	cell->variant = function_variant(frame);
-	cell->level = subject->level;
+	cell->shows_level = true;
 }
 
 static void describe_data_address(const struct subject *subject, struct cell *cell,
@@ -277,7 +275,7 @@ static void describe_branch_end(const struct subject *subject, struct cell *cell
 	struct subject end = *subject;
 
 	end.entry.address = frame->address;
-	end.level = (char)(!frame->module ? 'H' : frame->is_kernel ? 'k' : '.');
+	cell->level = (char)(!frame->module ? 'H' : frame->is_kernel ? 'k' : '.');
 	if (subject->column->key->traits & KEY_EXACT_ADDRESS && frame->symbol_offset)
 		describe_symbol_and_offset(&end, cell, text);
 	else
@@ -341,9 +339,9 @@ static void describe_source_file(const struct subject *subject, struct cell *cel
 		cell->text = source_path(line, subject->options->full_source_path);
 }
 
-#define SUM(name_, heading_, width, traits_, sum_)             \
-	{                                                      \
-		name_, heading_, width, traits_, .sum = (sum_) \
+#define SUM(name_, heading_, width, traits_, sum_)                         \
+	{                                                                  \
+		name_, heading_, width, KEY_SUM | (traits_), .sum = (sum_) \
 	}
 #define FRAME(name_, heading_, traits_, describe_, mode)                        \
 	{                                                                       \
@@ -364,6 +362,7 @@ static void describe_source_file(const struct subject *subject, struct cell *cel
 	       REPORT_MEMORY)
 
 #define BITS(first, count) ((BIT(count) - 1) << (first))
+#define MODE_SHARE (KEY_PERCENT | KEY_BY_MODE)
 #define OWN (KEY_OWN_FRAME | KEY_RAGGED)
 #define OWN_ADDRESS (OWN | KEY_EXACT_ADDRESS)
 #define OTHER (KEY_OTHER_FRAME | KEY_RAGGED)
@@ -396,10 +395,10 @@ static const struct sort_key keys[] = {
 	FRAME("symoff", "Symbol Offset", OWN_ADDRESS, describe_symbol_and_offset, REPORT_SAMPLES),
 
 	SUM("overhead", "Overhead", 8, KEY_PERCENT, SUM_PERIOD),
-	SUM("overhead_sys", "sys", 8, KEY_PERCENT, SUM_KERNEL),
-	SUM("overhead_us", "usr", 8, KEY_PERCENT, SUM_USER),
-	SUM("overhead_guest_sys", "guest sys", 9, KEY_PERCENT, SUM_GUEST_KERNEL),
-	SUM("overhead_guest_us", "guest usr", 9, KEY_PERCENT, SUM_GUEST_USER),
+	SUM("overhead_sys", "sys", 8, MODE_SHARE, SUM_KERNEL),
+	SUM("overhead_us", "usr", 8, MODE_SHARE, SUM_USER),
+	SUM("overhead_guest_sys", "guest sys", 9, MODE_SHARE, SUM_GUEST_KERNEL),
+	SUM("overhead_guest_us", "guest usr", 9, MODE_SHARE, SUM_GUEST_USER),
 	SUM("overhead_children", "Children", 8, KEY_PERCENT, SUM_WITH_CHILDREN),
 	SUM("sample", "Samples", 12, 0, SUM_SAMPLES),
 	SUM("period", "Period", 12, 0, SUM_PERIOD),

@@ -6,14 +6,15 @@
 #define LEVEL_WIDTH 4 // "[k] "
 
 enum sum {
-	SUM_NONE, // the column is a key
+
 	SUM_PERIOD,
 	SUM_WITH_CHILDREN,
 	SUM_SAMPLES,
-	SUM_KERNEL,
+	SUM_KERNEL, // from here on, only with KEY_BY_MODE
 	SUM_USER,
 	SUM_GUEST_KERNEL,
 	SUM_GUEST_USER,
+	SUM_ELSEWHERE,
 	SUM_COUNT,
 };
 
@@ -27,6 +28,8 @@ enum key_trait {
 	KEY_RAGGED = 1 << 6, // is not padded at the end of a line
 	KEY_RIGHT_ALIGNED = 1 << 7,
 	KEY_TIMES_SAMPLES = 1 << 8, // shows its rank multiplied by the row's samples
+	KEY_SUM = 1 << 9,           // is a sum and no key at all
+	KEY_BY_MODE = 1 << 10,      // a sum of the samples in one CPU mode
 };
 
 // One sample, or one of its branches, as a worker meets it.
@@ -52,7 +55,6 @@ struct subject {
 	} word;                   // what the key's `read` gave
 	struct stack_entry entry; // for a key with a frame
 	bool is_recorded;         // whether the event has such an address at all
-	char level;               // 'k' for the kernel, '.' for user space, ...
 	const struct name *last_comm;
 };
 
@@ -61,10 +63,12 @@ struct cell {
 	uint64_t rank;
 	struct text text;
 	uint64_t variant;
-	uint32_t width; // that it asks of its column; 0 for as much as it takes
-	char level;     // shown in brackets before the text, if not 0
+	uint32_t width;   // that it asks of its column; 0 for as much as it takes
+	bool shows_level; // in brackets, before the text
+	char level;       // if it is not the row's
 	bool is_inlined;
-	bool is_number; // and so is never cut to fit
+	bool is_number;         // and so is never cut to fit
+	uint8_t address_digits; // if it shows `variant` as an address, in place of a text
 };
 
 struct sort_key {

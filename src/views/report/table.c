@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "views/report/percent.h"
 
+#define PREFETCH_DISTANCE 8
 #define FLUSH_SIZE ((size_t)128 << 10)
 
 struct sized_column {
@@ -15,6 +16,7 @@ struct sized_column {
 };
 
 struct section_printer {
+	const struct rows *rows;
 	const struct section *section;
 	const struct layout *layout;
 	const struct report_options *options;
@@ -22,21 +24,6 @@ struct section_printer {
 	const char *gap; // between columns
 	struct buffer *out;
 };
-
-static bool is_symbol_shown(const struct section_printer *printer, const struct row *row)
-{
-	const char *part = printer->options->symbol_part;
-
-	if (!part)
-		return true;
-	vector_each(column, &printer->layout->keys) {
-		const struct cell *cell = &row->cells[(*column)->cell];
-
-		if (cell->level && memmem(cell->text.data, cell->text.length, part, strlen(part)))
-			return true;
-	}
-	return false;
-}
 
 static size_t fitting_width(const struct section_printer *printer, const struct column *column)
 {
@@ -51,14 +38,7 @@ static size_t fitting_width(const struct section_printer *printer, const struct 
 		width = MAX(width,
 			    field->kind == FIELD_STRING ? field->size : field->bits / 4U + 2);
 	}
-	vector_each(row, &section->rows) {
-		const struct cell *cell = &(*row)->cells[column->cell];
-		size_t natural = cell->text.length + (cell->level ? LEVEL_WIDTH : 0);
-
-		if (is_symbol_shown(printer, *row))
-			width = MAX(width, cell->width ? cell->width : natural);
-	}
-	return width;
+	return MAX(width, printer->rows->keys[column->cell].width);
 }
 
 // The width of one event's part of a sum's column.
@@ -79,7 +59,7 @@ static void size_columns(struct section_printer *printer)
 		if (column->is_elided || (column->key == &field_key &&
 					  column_field(column, section->events.items[0].cls) < 0))
 			continue;
-		if (column->key->sum)
+		if (column->key->traits & KEY_SUM)
 			width = MAX(width, column->key->minimum_width * section->events.count);
 		else if (!width)
 			width = fitting_width(printer, column);
@@ -101,10 +81,10 @@ static void print_sample_count(struct buffer *out, uint64_t count)
 static void print_event_names(const struct section *section, struct buffer *out)
 {
 	const struct event_class *leader = section->events.items[0].cls->group_leader;
-	bool is_many = section->is_group || section->events.count > 1;
+	bool is_many = section->is_recorded_group || section->events.count > 1;
 
 	buffer_printf(out, " of event%s '", is_many ? "s" : "");
-	if (section->is_group) {
+	if (section->is_recorded_group) {
 		buffer_plain(out, text_of(leader->group_name ? leader->group_name : "anon group"));
 		buffer_string(out, " { ");
 	}
@@ -112,7 +92,7 @@ static void print_event_names(const struct section *section, struct buffer *out)
 		buffer_string(out, event == section->events.items ? "" : ", ");
 		buffer_text(out, event->cls->name.plain);
 	}
-	buffer_string(out, section->is_group ? " }'" : "'");
+	buffer_string(out, section->is_recorded_group ? " }'" : "'");
 }
 
 static void print_title(const struct section_printer *printer)
@@ -154,7 +134,7 @@ static void print_headings(const struct section_printer *printer)
 		struct text heading = text_of(sized->column->heading);
 
 		buffer_string(out, sized == printer->columns.items ? "# " : printer->gap);
-		if (key->sum || key == &field_key)
+		if (key->traits & KEY_SUM || key == &field_key)
 			buffer_text_right(out, heading, sized->width);
 		else
 			buffer_text_left(out, cut_text(heading, sized->width), sized->width);
@@ -186,7 +166,7 @@ static void print_sums(const struct section_printer *printer, const struct sized
 	size_t printed = 0;
 
 	for (size_t i = 0; i < printer->section->events.count; i++) {
-		uint64_t sum = row->sums[i].of[key->sum];
+		uint64_t sum = row_sum(printer->rows, row, i, key->sum);
 		size_t start = out->length;
 
 		if (key->traits & KEY_PERCENT)
@@ -201,23 +181,33 @@ static void print_sums(const struct section_printer *printer, const struct sized
 		buffer_repeat(out, ' ', (ptrdiff_t)sized->width - (ptrdiff_t)printed);
 }
 
+// "%#.*x"
+static void print_address(struct buffer *out, uint64_t address, unsigned digits)
+{
+	if (address)
+		buffer_string(out, "0x");
+	buffer_commit(out, put_hex_zeros(buffer_reserve(out, digits), address, digits));
+}
+
 static void print_cell(const struct section_printer *printer, const struct sized_column *sized,
 		       const struct row *row)
 {
-	const struct cell *cell = &row->cells[sized->column->cell];
+	const struct cell *cell = row_cell(printer->rows, row, sized->column);
+	char level = (char)(cell->level ? cell->level : row->level);
 	const char *separator = printer->options->separator;
 	unsigned traits = sized->column->key->traits;
 	struct buffer *out = printer->out;
 	size_t start = out->length,
-	       room = sized->width - MIN(sized->width, cell->level ? LEVEL_WIDTH : 0);
+	       room = sized->width - MIN(sized->width, cell->shows_level ? LEVEL_WIDTH : 0);
 	struct text text = cell->is_number ? cell->text : cut_text(cell->text, room);
 
-	if (cell->level)
-		buffer_text(out,
-			    (struct text){ (char[]){ '[', cell->level, ']', ' ' }, LEVEL_WIDTH });
+	if (cell->shows_level)
+		buffer_text(out, (struct text){ (char[]){ '[', level, ']', ' ' }, LEVEL_WIDTH });
 
-	if (traits & KEY_TIMES_SAMPLES)
-		buffer_unsigned(out, cell->rank * row->sums[0].of[SUM_SAMPLES]);
+	if (cell->address_digits)
+		print_address(out, cell->variant, cell->address_digits);
+	else if (traits & KEY_TIMES_SAMPLES)
+		buffer_unsigned(out, cell->rank * row_sum(printer->rows, row, 0, SUM_SAMPLES));
 	else if (traits & KEY_RIGHT_ALIGNED)
 		buffer_text_right(out, text, room);
 	else
@@ -238,7 +228,7 @@ static void print_row(const struct section_printer *printer, const struct row *r
 	vector_each(sized, &printer->columns) {
 		if (sized > printer->columns.items || !printer->options->separator)
 			buffer_text(printer->out, gap);
-		if (sized->column->key->sum)
+		if (sized->column->key->traits & KEY_SUM)
 			print_sums(printer, sized, row);
 		else
 			print_cell(printer, sized, row);
@@ -249,18 +239,19 @@ static void print_row(const struct section_printer *printer, const struct row *r
 // In single precision, as perf compares them.
 static bool reaches_limit(const struct section_printer *printer, const struct row *row)
 {
-	return (float)percent_of(row->sums[0].of[SUM_WITH_CHILDREN],
+	return (float)percent_of(row_sum(printer->rows, row, 0, SUM_WITH_CHILDREN),
 				 printer->section->events.items[0].period) >=
 	       (float)printer->options->percent_limit;
 }
 
-struct error *print_section(const struct section *section, const struct layout *layout,
-			    struct graph_printer *graphs, struct buffer *out, struct output *output)
+struct error *print_section(const struct rows *rows, struct graph_printer *graphs,
+			    struct buffer *out, struct output *output)
 {
-	const struct report_options *options = layout->options;
+	const struct report_options *options = rows->layout->options;
 	struct section_printer printer = {
-		.section = section,
-		.layout = layout,
+		.rows = rows,
+		.section = rows->section,
+		.layout = rows->layout,
 		.options = options,
 		.gap = options->separator ? options->separator : "  ",
 		.out = out,
@@ -272,13 +263,16 @@ struct error *print_section(const struct section *section, const struct layout *
 		print_title(&printer);
 		print_headings(&printer);
 	}
-	for (size_t i = 0; i < section->rows.count && !error; i++) {
-		const struct row *row = section->rows.items[i];
+	for (size_t i = 0; i < rows->shown.count && !error; i++) {
+		const struct row *row = rows->shown.items[i];
 
-		if (!reaches_limit(&printer, row) || !is_symbol_shown(&printer, row))
+		if (i + PREFETCH_DISTANCE < rows->shown.count)
+			__builtin_prefetch(rows->shown.items[i + PREFETCH_DISTANCE]);
+		if (!reaches_limit(&printer, row))
 			continue;
 		print_row(&printer, row);
-		print_call_graph(graphs, section, row, out);
+		if (row->stacks)
+			print_call_graph(graphs, rows, row, out);
 		if (out->length >= FLUSH_SIZE)
 			error = output_flush(output, out);
 	}

@@ -4,6 +4,5 @@
 #include "views/report/call_graph.h"
 
 // Uses `out` as its buffer, and may leave some of the text in it.
-struct error *print_section(const struct section *section, const struct layout *layout,
-			    struct graph_printer *graphs, struct buffer *out,
-			    struct output *output);
+struct error *print_section(const struct rows *rows, struct graph_printer *graphs,
+			    struct buffer *out, struct output *output);

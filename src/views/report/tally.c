@@ -5,6 +5,7 @@
 struct draft {
 	const struct event *event;
 	struct tally *tally; // NULL if the event is no sample
+	uint64_t hash;
 };
 
 struct tally_worker {
@@ -67,7 +68,8 @@ ALWAYS_INLINE struct tally *draft_tally(struct tallies *tallies, const struct si
 		.own_frame = NO_FRAME,
 		.other_frame = NO_FRAME,
 		.stack = EMPTY_STACK,
-		.mode = sighting->event->mode,
+		.mode = sighting->event->mode <= MODE_GUEST_USER ? sighting->event->mode
+								 : MODE_UNKNOWN,
 		.is_hidden = is_hidden,
 	};
 	for (size_t i = 0; i < layout->readers.count; i++) {
@@ -77,7 +79,7 @@ ALWAYS_INLINE struct tally *draft_tally(struct tallies *tallies, const struct si
 			is_hidden ? (union word){ 0 } : column->key->read(sighting, column);
 	}
 	vector_push(&tallies->workers[worker->index]->drafts,
-		    (struct draft){ sighting->event, tally });
+		    (struct draft){ sighting->event, .tally = tally });
 	return tally;
 }
 
@@ -202,7 +204,7 @@ void tallies_process(struct tallies *tallies, struct worker *worker, const struc
 
 	batch_each(event, batch) {
 		if (event->cls->kind != EVENT_SAMPLE) {
-			vector_push(&state->drafts, (struct draft){ event, NULL });
+			vector_push(&state->drafts, (struct draft){ .event = event });
 			continue;
 		}
 		if (reads_samples)
@@ -259,15 +261,21 @@ static bool tally_matches(const void *item, const void *key)
 	       a->is_hidden == b->is_hidden;
 }
 
+static uint64_t hash_tally(const struct tally *tally, size_t word_count)
+{
+	uint64_t hash = hash_combine((uint64_t)tally->other_frame << 32 | tally->cls->index,
+				     (uint64_t)tally->stack << 32 | tally->own_frame);
+
+	for (size_t i = 0; i < word_count; i++)
+		hash = hash_combine(hash, tally->words[i].number);
+	return hash;
+}
+
 static void count_sample(struct tallies *tallies, const struct draft *draft)
 {
 	const struct tally *sample = draft->tally;
 	struct tally_query query = { sample, tallies->layout->readers.count };
-	uint64_t hash = hash_combine((uint64_t)sample->other_frame << 32 | sample->cls->index,
-				     (uint64_t)sample->stack << 32 | sample->own_frame);
-
-	for (size_t i = 0; i < query.word_count; i++)
-		hash = hash_combine(hash, sample->words[i].number);
+	uint64_t hash = draft->hash;
 	struct tally *tally = table_find(&tallies->by_identity, hash, tally_matches, &query);
 
 	if (!tally) {
@@ -286,6 +294,11 @@ void tallies_commit(struct tallies *tallies, struct worker *worker)
 	struct tally_worker *state = tallies->workers[worker->index];
 
 	stack_table_commit(&tallies->table, worker);
+	vector_each(draft, &state->drafts) {
+		draft->hash =
+			draft->tally ? hash_tally(draft->tally, tallies->layout->readers.count) : 0;
+		table_prefetch(&tallies->by_identity, draft->hash);
+	}
 	vector_each(draft, &state->drafts) {
 		const struct event *event = draft->event;
 

@@ -25,8 +25,8 @@ static void plant(struct forest *forest, uint64_t seed)
 
 		for (size_t j = 0; j < depth; j++)
 			forest->frames[i][j] = (uint32_t)random_below(&seed, FRAME_COUNT);
-		forest->paths[i] = (struct call_path){ forest->frames[i], depth, 1,
-						       1 + random_below(&seed, 100) };
+		forest->paths[i] = (struct call_path){ forest->frames[i], depth, .samples = 1,
+						       .period = 1 + random_below(&seed, 100) };
 	}
 }
 
@@ -97,7 +97,8 @@ TEST(reads_backwards_and_prunes_by_share)
 {
 	static const uint32_t frames[] = { 0, 0, 1, 2, 1 };
 	struct call_tree_builder builder = { step_of_frame, -1, .minimum_share = 0.25 };
-	struct call_path paths[] = { { &frames[2], 2, 1, 80 }, { &frames[4], 2, 1, 20 } };
+	struct call_path paths[] = { { &frames[2], 2, .period = 80 },
+				     { &frames[4], 2, .period = 20 } };
 	struct call_node root = call_tree_build(&builder, paths, ARRAY_LENGTH(paths));
 
 	assert_int_equal(root.child_count, 1);

@@ -74,12 +74,6 @@ static const uint8_t same_numbers[] = {
 };
 static const uint8_t x86_64_numbers[] = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23 };
 static const uint8_t i386_numbers[] = { 0, 2, 3, 1, 7, 6, 4, 5 };
-// Leaf functions park general registers in the floating-point ones, which DWARF numbers in a
-// shuffle.
-static const uint8_t s390_numbers[] = {
-	0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-	16, 18, 20, 22, 17, 19, 21, 23, 24, 26, 28, 30, 25, 27, 29, 31,
-};
 
 static const struct calling_convention x86_64_convention = {
 	NUMBERED(x86_64_numbers),    .perf_pc = 8, .stack_pointer = 7, .frame_pointer = 6,
@@ -131,14 +125,28 @@ static const struct calling_convention ppc32_convention = {
 	.link_slot = 1,
 };
 
+// Leaf functions park general registers in floating-point ones. Those are left out, because a
+// sample has them as they were when the kernel last saved them, and not as they are.
 static const struct calling_convention s390x_convention = {
-	NUMBERED(s390_numbers), .perf_pc = 33,   .stack_pointer = 15, .link_register = 14,
-	.chain = BACK_CHAIN,    .link_slot = 14, .cfa_bias = 160,
+	.perf_numbers = same_numbers,
+	.register_count = 16,
+	.perf_pc = 33,
+	.stack_pointer = 15,
+	.link_register = 14,
+	.chain = BACK_CHAIN,
+	.link_slot = 14,
+	.cfa_bias = 160,
 };
 
 static const struct calling_convention s390_convention = {
-	NUMBERED(s390_numbers), .perf_pc = 33,   .stack_pointer = 15, .link_register = 14,
-	.chain = BACK_CHAIN,    .link_slot = 14, .cfa_bias = 96,
+	.perf_numbers = same_numbers,
+	.register_count = 16,
+	.perf_pc = 33,
+	.stack_pointer = 15,
+	.link_register = 14,
+	.chain = BACK_CHAIN,
+	.link_slot = 14,
+	.cfa_bias = 96,
 };
 
 static const struct calling_convention riscv_convention = {

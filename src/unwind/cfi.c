@@ -99,21 +99,27 @@ static struct recovery recovery_of(const struct reader *reader, const Dwarf_Op *
 	return is_address ? in_memory(first.base, offset) : in_register(first.base, offset);
 }
 
-// False if the frame leaves the register as it is. LOST may only mean that it is not mentioned.
-static bool read_column(const struct reader *reader, int column, struct recovery *ret)
+enum column_state {
+	SAME_VALUE,
+	UNDEFINED,
+	HAS_RECOVERY
+};
+
+// A register that the frame does not mention is UNDEFINED, unless libdw knows that calls keep it.
+static enum column_state read_column(const struct reader *reader, int column, struct recovery *ret)
 {
 	Dwarf_Op storage[3], *ops;
 	size_t count;
 
 	*ret = (struct recovery){ LOST };
 	if (dwarf_frame_register(reader->frame, column, storage, &ops, &count))
-		return true;
+		return HAS_RECOVERY;
 	if (!count)
-		return ops != NULL;
+		return ops ? UNDEFINED : SAME_VALUE;
 	bool is_value = ops[count - 1].atom == DW_OP_stack_value;
 
 	*ret = recovery_of(reader, ops, count - is_value, !is_value && ops->atom != DW_OP_regx);
-	return true;
+	return HAS_RECOVERY;
 }
 
 static void read_saved_registers(const struct reader *reader, struct rule *rule)
@@ -128,7 +134,7 @@ static void read_saved_registers(const struct reader *reader, struct rule *rule)
 		struct recovery recovery;
 
 		if ((rule->kind == RULE_SIGNAL || !follows_from_call) &&
-		    read_column(reader, column, &recovery) && recovery.kind != LOST)
+		    read_column(reader, column, &recovery) == HAS_RECOVERY)
 			rule_save(rule, number, recovery);
 	}
 }
@@ -146,12 +152,13 @@ static bool read_frame(struct reader *reader, struct rule *rule)
 	rule->kind = is_signal ? RULE_SIGNAL : RULE_CALL;
 	rule->cfa = recovery_of(reader, ops, count, false);
 	rule->stack_offset = -reader->convention->cfa_bias;
-	if (read_column(reader, reader->return_column, &rule->return_address)) {
-		if (rule->return_address.kind == LOST)
-			rule->kind = RULE_OUTERMOST;
-	} else if (link && register_of_column(reader, (uint64_t)reader->return_column, &link)) {
+	enum column_state state = read_column(reader, reader->return_column, &rule->return_address);
+
+	if (state == UNDEFINED)
+		rule->kind = RULE_OUTERMOST;
+	else if (state == SAME_VALUE && link &&
+		 register_of_column(reader, (uint64_t)reader->return_column, &link))
 		rule->return_address = in_register(link, 0);
-	}
 	read_saved_registers(reader, rule);
 	return true;
 }

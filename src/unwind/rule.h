@@ -40,6 +40,7 @@ static inline struct recovery in_memory(unsigned base, int64_t offset)
 enum rule_kind {
 	RULE_NONE,
 	RULE_NO_FILE,     // none, for want of the module's file
+	RULE_NO_CALL,     // none, and no call returns here, so the step that led here was wrong
 	RULE_OUTERMOST,   // there is no caller
 	RULE_CALL,        // registers that it does not mention keep their values
 	RULE_SIGNAL,      // likewise, but the "caller" was interrupted, and made no call

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "symbols/binary.h"
 #include "symbols/module_state.h"
+#include "unwind/code/arm.h"
 
 void rule_cache_deinit(struct rule_cache *cache)
 {
@@ -63,46 +64,75 @@ static void clear(struct rule *rule)
 // ARM's tables are made for exceptions, so they hold at calls but not in prologues and epilogues.
 static bool rule_from_arm_tables_or_code(const struct site *site, struct rule *rule)
 {
-	if (rule_from_exidx(site, rule) &&
-	    (site->arrival != INTERRUPTED || rule->kind == RULE_SIGNAL))
+	bool has_entry = rule_from_exidx(site, rule);
+
+	if (has_entry && rule->kind == RULE_SIGNAL)
+		return true;
+	if (site->arrival != INTERRUPTED && !arm_may_follow_call(site)) {
+		rule->kind = RULE_NO_CALL;
+		return true;
+	}
+	if (has_entry && site->arrival != INTERRUPTED)
 		return true;
 	clear(rule);
 	return rule_from_code(site, rule) || rule_from_exidx(site, rule);
 }
 
+// While the kernel returns from a signal, the thread seems to be just past the trampoline's end.
+static bool rule_from_cfi_of_sigreturn(const struct site *site, struct arena *arena,
+				       struct rule *rule)
+{
+	struct site before = *site;
+
+	before.address--;
+	if (site->arrival == INTERRUPTED && rule_from_cfi(&before, arena, rule) &&
+	    rule->kind == RULE_SIGNAL)
+		return true;
+	clear(rule);
+	return false;
+}
+
 static bool rule_from_file(const struct site *site, struct arena *arena, struct rule *rule)
 {
 	// Some kernels give their trampoline the call frame information of an ordinary function.
-	bool is_vdso = text_starts_with(site->module->path.raw, TEXT("[vdso"));
+	bool is_vdso = !module_is_file(site->module);
 
 	if ((is_vdso && rule_from_signal_trampoline(site, rule)) ||
-	    rule_from_cfi(site, arena, rule) || rule_from_signal_trampoline(site, rule))
+	    rule_from_cfi(site, arena, rule) || rule_from_signal_trampoline(site, rule) ||
+	    rule_from_cfi_of_sigreturn(site, arena, rule))
 		return true;
 	return site->arch->elf_machine == EM_ARM ? rule_from_arm_tables_or_code(site, rule)
 						 : rule_from_code(site, rule);
 }
 
-const struct rule *rule_cache_add(struct rule_cache *cache, const struct frame *frame,
-				  struct site site)
+static void choose_rule(struct site site, const struct frame *frame, struct arena *arena,
+			struct rule *rule)
 {
-	struct recovery saved[REGISTER_COUNT];
-	struct rule rule = { .saved = saved };
+	const struct elf *elf = frame->has_elf_address ? module_elf(frame->module) : NULL;
+	const struct arch *narrow = site.arch->narrow;
 
 	site.module = frame->module;
 	site.address = frame->elf_address;
-	bool found = (frame->has_elf_address && rule_from_file(&site, &cache->arena, &rule)) ||
-		     rule_from_entry(&site, frame, &rule);
+	// A recorded chain does not say whether its task is a 32-bit one.
+	if (elf && narrow && arch_by_elf_machine(elf->machine, elf->word_size) == narrow)
+		site.arch = narrow;
+	if ((elf && rule_from_file(&site, arena, rule)) || rule_from_entry(&site, frame, rule))
+		return;
+	// A file that is missing may well have used the frame pointer for something else.
+	if (!elf && module_is_file(site.module) && !site.arch->convention->is_chain_required)
+		rule->kind = RULE_NO_FILE;
+	else
+		*rule = rule_of_frame_chain(site.arch, rule->saved);
+}
 
-	if (!found) {
-		// A file that is missing may well have used the frame pointer for something else.
-		if (!frame->has_elf_address && module_is_file(site.module) &&
-		    !site.arch->convention->is_chain_required)
-			rule.kind = RULE_NO_FILE;
-		else
-			rule = rule_of_frame_chain(site.arch, saved);
-	}
-	struct rule *kept = arena_copy(&cache->arena, &rule, sizeof(rule));
+const struct rule *rule_cache_add(struct rule_cache *cache, const struct frame *frame,
+				  const struct site *site)
+{
+	struct recovery saved[REGISTER_COUNT];
+	struct rule *rule = ARENA_NEW(&cache->arena, struct rule);
 
-	kept->saved = arena_copy(&cache->arena, saved, rule.saved_count * sizeof(*saved));
-	return cache->by_frame[site.arrival].items[frame->id] = kept;
+	rule->saved = saved;
+	choose_rule(*site, frame, &cache->arena, rule);
+	rule->saved = arena_copy(&cache->arena, saved, rule->saved_count * sizeof(*saved));
+	return cache->by_frame[site->arrival].items[frame->id] = rule;
 }

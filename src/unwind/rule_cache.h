@@ -11,7 +11,7 @@ struct rule_cache {
 
 void rule_cache_deinit(struct rule_cache *cache);
 const struct rule *rule_cache_add(struct rule_cache *cache, const struct frame *frame,
-				  struct site site);
+				  const struct site *site);
 
 // `frame` must be in a module. Of `site`, the target and the arrival are read.
 ALWAYS_INLINE const struct rule *rule_for(struct rule_cache *cache, const struct frame *frame,
@@ -19,7 +19,7 @@ ALWAYS_INLINE const struct rule *rule_for(struct rule_cache *cache, const struct
 {
 	const struct rule *rule = *vector_slot(&cache->by_frame[site->arrival], frame->id);
 
-	return likely(rule) ? rule : rule_cache_add(cache, frame, *site);
+	return likely(rule) ? rule : rule_cache_add(cache, frame, site);
 }
 
 // The rule for code that keeps up the target's chain of frames. `saved` is room for it to use.

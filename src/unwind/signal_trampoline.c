@@ -44,8 +44,8 @@ static const struct trampoline {
 static bool is_in(const struct trampoline *trampoline, const struct site *site)
 {
 	struct bytes code = trampoline->code;
-	// A handler returns to the first instruction, but an interrupt can find any.
-	size_t starts = site->arrival == INTERRUPTED ? code.size : 1;
+	// A handler returns to the first instruction, but an interrupt can find any, or the end.
+	size_t starts = site->arrival == INTERRUPTED ? code.size + 1 : 1;
 
 	if (trampoline->elf_machine != site->arch->elf_machine ||
 	    trampoline->word_size != site->arch->word_size)

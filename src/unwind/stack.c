@@ -88,25 +88,41 @@ static size_t add_chain(struct unwinder *unwinder, const struct event *event, si
 	return first_user;
 }
 
-// PowerPC's kernel records the program counter, the link register, and then the slot that the link
-// register is saved in. Unless the function has no frame, one of the last two is not a caller.
+static void remove_entry(struct unwinder *unwinder, size_t index)
+{
+	struct stack_entry *entries = unwinder->entries.items;
+
+	if (index < unwinder->entries.count)
+		memmove(&entries[index], &entries[index + 1],
+			(--unwinder->entries.count - index) * sizeof(*entries));
+}
+
+// PowerPC's kernel records the program counter, the link register, and then the word of the stack
+// that the link register is saved in. Both of the last two are callers only if there is no frame.
 static void drop_redundant_link(struct unwinder *unwinder, const struct event *event, size_t leaf)
 {
 	const struct trace *trace = event->cls->trace;
-	struct stack_entry *entries = unwinder->entries.items;
+	struct stack_entry pc = unwinder->entries.items[leaf],
+			   link = unwinder->entries.items[leaf + 1];
 	struct walk walk = new_walk(unwinder, event);
 
-	walk_start_at(&walk, trace->arch, trace->big_endian, entries[leaf].address);
+	walk_start_at(&walk, trace->arch, trace->big_endian, pc.address);
 	const struct rule *rule = walk.rule;
 	bool has_frame =
 		rule->cfa.base != trace->arch->convention->stack_pointer || rule->cfa.offset;
-	size_t redundant = leaf + (rule->return_address.kind == IN_MEMORY ? 1 : 2);
+	bool is_saved = rule->return_address.kind == IN_MEMORY;
+	// With the return address in another register, a system call or a bcl may have used this
+	// one.
+	bool is_reused = rule->return_address.base != POWERPC_LINK_REGISTER &&
+			 (link.address == pc.address ||
+			  (pc.frame->symbol && link.frame->symbol == pc.frame->symbol));
 
-	if (rule->kind != RULE_CALL || redundant >= unwinder->entries.count ||
-	    (redundant == leaf + 2 && !has_frame))
+	if (rule->kind != RULE_CALL)
 		return;
-	memmove(&entries[redundant], &entries[redundant + 1],
-		(--unwinder->entries.count - redundant) * sizeof(*entries));
+	if (has_frame && !is_saved)
+		remove_entry(unwinder, leaf + 2);
+	if (is_saved || is_reused)
+		remove_entry(unwinder, leaf + 1);
 }
 
 // On arm64 a function without a frame record hides its caller from the kernel's chain. The
@@ -143,7 +159,7 @@ static void correct_chain(struct unwinder *unwinder, const struct event *event, 
 	bool has_caller = depth > leaf + 1 && unwinder->entries.items[leaf + 1].frame->module;
 
 	if (arch && arch->convention && depth > leaf + 1) {
-		if (arch->convention->link_register == POWERPC_LINK_REGISTER && leaf == 0)
+		if (arch->convention->link_register == POWERPC_LINK_REGISTER)
 			drop_redundant_link(unwinder, event, leaf);
 		else if (arch->elf_machine == EM_AARCH64)
 			add_leaf_caller(unwinder, event, leaf);

@@ -29,7 +29,7 @@ void walk_start_at(struct walk *walk, const struct arch *arch, bool big_endian, 
 	walk->site.big_endian = walk->state.big_endian = big_endian;
 	walk->state.word_size = arch->word_size;
 	walk->state.word_mask = low_bits(UINT64_MAX, arch->word_size * 8U);
-	arrive(walk, address & walk->state.word_mask, INTERRUPTED);
+	arrive(walk, walk_code_address(walk, address & walk->state.word_mask), INTERRUPTED);
 }
 
 bool walk_start(struct walk *walk, const struct trace *trace, const struct sample *sample)
@@ -182,7 +182,7 @@ static bool apply(struct walk *walk, const struct rule *rule, uint64_t cfa)
 		       walk->site.arch->elf_machine == EM_ARM && return_address & 1
 			       ? RETURNING_TO_THUMB
 			       : RETURNING);
-	return true;
+	return walk->rule->kind != RULE_NO_CALL || stop(walk, END_NO_RULE);
 }
 
 bool walk_to_caller(struct walk *walk)
@@ -206,9 +206,10 @@ bool walk_to_caller(struct walk *walk)
 	// The rule needs a register that a callee left no trace of, but the ABI's chain may go on.
 	struct recovery saved[1];
 	struct rule chain = rule_of_frame_chain(arch, saved);
+	bool may_have_chain =
+		arch->convention->is_chain_required || arch->convention->chain == BACK_CHAIN;
 
-	if (!arch->convention->is_chain_required || state->ran_out ||
-	    !recover(state, &chain.cfa, &cfa))
+	if (!may_have_chain || state->ran_out || !recover(state, &chain.cfa, &cfa))
 		return stop(walk, END_NO_RULE);
 	return apply(walk, &chain, cfa);
 }

@@ -5,7 +5,7 @@ import struct
 import subprocess
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator, Optional
 
@@ -23,7 +23,6 @@ class Target:
     pc: int
     sp: int
     flags: str = ""
-    further_registers: dict[int, int] = field(default_factory=dict)  # the protocol's number: perf's
 
     @property
     def order(self) -> str:
@@ -64,9 +63,7 @@ class Debugger:
 
     def registers(self) -> dict[int, int]:
         values = struct.unpack_from(self.target.layout, bytes.fromhex(self.ask("g")))
-        further = {number: int(self.ask(f"p{asked:x}"), 16)
-                   for asked, number in self.target.further_registers.items()}
-        return dict(zip(self.target.perf_numbers, values)) | further
+        return dict(zip(self.target.perf_numbers, values))
 
 
 @contextmanager

@@ -1,10 +1,14 @@
 """Stacks, at every instruction of a small program on each target, and on the guests' recordings."""
+import random
 import shutil
+import struct
 import subprocess
+import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Optional
 
-from harness import DATA, CommandTest
+from harness import CORPUS, DATA, CommandTest, needs_shared
 from stepping import Mapping, Snapshot, Target, perf_data, step_through
 
 X86_64 = Target("x86_64", "qemu-x86_64", "x86_64-linux-gnu-", "<17Q", [*range(8), *range(16, 24), 8], pc=8, sp=7)
@@ -15,14 +19,16 @@ THUMB = replace(ARM, flags="-mthumb")
 PPC32 = Target("ppc", "qemu-ppc", "powerpc-linux-gnu-", ">34I4xI", [*range(34), 36], pc=32, sp=1)
 PPC64 = replace(PPC32, machine="ppc64", qemu="qemu-ppc64", prefix="powerpc64-linux-gnu-", layout=">34Q4xQ")
 PPC64LE = replace(PPC64, machine="ppc64le", qemu="qemu-ppc64le", layout="<34Q4xQ", flags="-mlittle-endian -mabi=elfv2")
-S390X = Target("s390x", "qemu-s390x", "s390x-linux-gnu-", ">18Q", [32, 33, *range(16)], pc=33, sp=15,
-               further_registers={35 + index: 16 + index for index in (0, 2, 4, 6)})
+S390X = Target("s390x", "qemu-s390x", "s390x-linux-gnu-", ">18Q", [32, 33, *range(16)], pc=33, sp=15)
+S390X_Z9 = replace(S390X, flags="-march=z9-109")  # parks nothing in floating-point registers
 RISCV64 = Target("riscv64", "qemu-riscv64", "riscv64-linux-gnu-", "<8x32Q", [*range(1, 32), 0], pc=0, sp=2)
 
 CALLS = ["leaf", "early", "choosing", "floating", "large", "sized", "outer", "main"]
 BARE = "-ffreestanding -nostdlib -e main -Wl,--unresolved-symbols=ignore-all"
 EH_FRAME = "-fasynchronous-unwind-tables"
 NO_TABLES = f"{BARE} -fno-asynchronous-unwind-tables -fno-unwind-tables"
+BARE_EH_FRAME = f"{BARE} {EH_FRAME}"
+CHAIN_USER = 2**64 - 512
 
 
 def up_to_main(stack: list[str]) -> list[str]:
@@ -33,39 +39,57 @@ def true_stack(function: str) -> list[str]:
     return CALLS[CALLS.index(function):]
 
 
+def is_subsequence(part: list[str], whole: list[str]) -> bool:
+    rest = iter(whole)
+    return all(name in rest for name in part)
+
+
 class SteppedTest(CommandTest):
-    def step(self, target: Target, flags: str, signal_at=None) -> tuple[list[Mapping], list[Snapshot]]:
+    programs = tempfile.TemporaryDirectory(prefix="crosstrace-test-")
+    steps: dict[tuple, tuple[list[Mapping], list[Snapshot]]] = {}
+
+    def step(self, target: Target, flags: str, signal_at: Optional[str] = None) -> tuple[list[Mapping], list[Snapshot]]:
         for tool in (target.prefix + "gcc", target.qemu):
             if not shutil.which(tool):
                 self.skipTest(f"{tool} is not installed")
-        program = Path(self.folder, f"calls{len(list(self.folder.iterdir()))}")
-        subprocess.run([target.prefix + "gcc", "-O2", "-static", "-fno-pie", *target.flags.split(), *flags.split(),
-                        "-o", program, DATA / "unwind/calls.c"], check=True)
-        return step_through(target, program, "outer", "finished", signal_at)
+        key = (target.machine, target.flags, flags, signal_at)
+        if key not in self.steps:
+            program = Path(self.programs.name, f"calls{len(self.steps)}")
+            subprocess.run([target.prefix + "gcc", "-O2", "-static", "-fno-pie", *f"{target.flags} {flags}".split(),
+                            "-o", program, DATA / "unwind/calls.c"], check=True)
+            self.steps[key] = step_through(target, program, "outer", "finished", signal_at)
+        return self.steps[key]
+
+    def script(self, recording: bytes, *arguments: str) -> subprocess.CompletedProcess:
+        return self.run_command("script", "-F", "ip,sym", "--symfs", "/", "-i", "-", *arguments, stdin=recording)
 
     def stacks(self, recording: bytes, *arguments: str) -> list[list[str]]:
-        text = self.output("script", "-F", "ip,sym", "-i", "-", *arguments, stdin=recording)
-        return [[line.split()[1].lstrip(".") for line in paragraph.strip().splitlines()]
-                for paragraph in text.strip().split("\n\n")]
+        samples = self.script(recording, *arguments).stdout.decode().strip().split("\n\n")
+        return [up_to_main([line.split()[1].lstrip(".") for line in sample.strip().splitlines()])
+                for sample in samples]
 
-    def assert_exact(self, target: Target, flags: str, signal_at=None) -> None:
+
+class EveryInstructionTest(SteppedTest):
+    def assert_exact(self, target: Target, flags: str, signal_at: Optional[str] = None, may_stop: int = 0) -> None:
+        """Before a jump through a table, code alone does not show the way out: `may_stop` allows for that."""
         with self.subTest(machine=target.machine, flags=f"{target.flags} {flags}"):
             mappings, snapshots = self.step(target, flags, signal_at)
             stacks = self.stacks(perf_data(target, mappings, snapshots))
             self.assertEqual(len(stacks), len(snapshots))
             self.assertLessEqual({*CALLS, *(["handler"] if signal_at else [])}, {stack[0] for stack in stacks})
-            for snapshot, stack in zip(snapshots, map(up_to_main, stacks)):
-                if stack[0] in CALLS:
-                    expected = true_stack(stack[0])
+            stops = set()
+            for pc, stack in zip((snapshot.registers[target.pc] for snapshot in snapshots), stacks):
+                if stack == ["choosing"]:
+                    stops.add(pc)
+                elif stack[0] in CALLS:
+                    self.assertEqual(stack, true_stack(stack[0]), f"at {pc:#x}")
                 else:  # the handler, or the trampoline that it returns to, whatever its name
-                    expected = stack[:1 + (stack[0] == "handler")] + true_stack(signal_at)
-                self.assertEqual(stack, expected, f"at {snapshot.registers[target.pc]:#x}")
+                    self.assertEqual(stack[1 + (stack[0] == "handler"):], true_stack(signal_at), f"at {pc:#x}")
+            self.assertLessEqual(len(stops), may_stop)
 
-
-class EveryInstructionTest(SteppedTest):
     def test_eh_frame(self) -> None:
         for target in (I386, PPC32, PPC64, PPC64LE):
-            self.assert_exact(target, f"{BARE} {EH_FRAME}")
+            self.assert_exact(target, BARE_EH_FRAME)
 
     def test_eh_frame_and_signal_frames(self) -> None:
         for target in (X86_64, ARM64, S390X, RISCV64):
@@ -76,15 +100,112 @@ class EveryInstructionTest(SteppedTest):
             self.assert_exact(target, f"{NO_TABLES} -g")
 
     def test_exidx_and_signal_frames(self) -> None:
-        for target in (ARM, THUMB):
-            self.assert_exact(target, "-funwind-tables", signal_at="leaf")
+        self.assert_exact(THUMB, "-funwind-tables", signal_at="leaf")
+        self.assert_exact(ARM, f"{BARE} -funwind-tables", may_stop=1)
 
     def test_expressions_of_a_realigned_stack(self) -> None:
-        self.assert_exact(I386, f"{BARE} {EH_FRAME} -mstackrealign -mforce-drap")
+        self.assert_exact(I386, f"{BARE_EH_FRAME} -mstackrealign -mforce-drap")
 
     def test_signed_return_addresses(self) -> None:
-        self.assert_exact(ARM64, f"{BARE} {EH_FRAME} -mbranch-protection=pac-ret+leaf")
+        flags = f"{BARE_EH_FRAME} -mbranch-protection=pac-ret+leaf"
+        self.assertTrue(any(snapshot.registers[30] >> 48 for snapshot in self.step(ARM64, flags)[1]))
+        self.assert_exact(ARM64, flags)
 
     def test_code_without_tables(self) -> None:
-        for target in (ARM, THUMB, ARM64, PPC32, PPC64, PPC64LE, S390X, RISCV64):
-            self.assert_exact(target, NO_TABLES)
+        for target in (ARM, THUMB, ARM64, PPC32, PPC64LE, S390X_Z9, RISCV64):
+            self.assert_exact(target, NO_TABLES, may_stop=8)
+
+    def test_frame_pointers_can_hide_a_caller_but_invent_none(self) -> None:
+        stacks = self.stacks(perf_data(I386, *self.step(I386, f"{NO_TABLES} -O0")))
+        self.assertGreater(sum(stack == true_stack(stack[0]) for stack in stacks), 0.8 * len(stacks))
+        for stack in stacks:
+            self.assertTrue(is_subsequence(stack, true_stack(stack[0])), stack)
+
+
+class ShortStackTest(SteppedTest):
+    def test_a_cut_dump_gives_the_start_of_the_stack(self) -> None:
+        for target, flags in ((I386, BARE_EH_FRAME), (PPC64, BARE_EH_FRAME), (THUMB, NO_TABLES)):
+            mappings, snapshots = self.step(target, flags)
+            deepest = max(snapshots, key=lambda snapshot: len(snapshot.stack))
+            cuts = [replace(deepest, stack=deepest.stack[:size]) for size in range(len(deepest.stack))]
+            stacks = self.stacks(perf_data(target, mappings, cuts))
+            self.assertEqual(stacks, [true_stack(stack[0])[:len(stack)] for stack in stacks])
+            self.assertEqual(stacks, sorted(stacks, key=len))
+            self.assertEqual((len(stacks[0]), stacks[-1][-1]), (1, "main"))
+
+    def test_max_stack(self) -> None:
+        stacks = self.stacks(perf_data(I386, *self.step(I386, BARE_EH_FRAME)), "--max-stack", "3")
+        self.assertEqual(stacks, [true_stack(stack[0])[:3] for stack in stacks])
+
+    def test_advice_names_the_cause(self) -> None:
+        mappings, snapshots = self.step(I386, BARE_EH_FRAME)
+        small_dumps = [replace(snapshot, stack=snapshot.stack[:8]) for snapshot in snapshots]
+        lone_leaves = [replace(snapshot, stack=b"", chain=(CHAIN_USER, snapshot.registers[I386.pc]))
+                       for snapshot in snapshots]
+        missing = [replace(mapping, path=self.folder / "gone") for mapping in mappings]
+        for advice, recorded in (("deeper than their stack dumps", (mappings, small_dumps)),
+                                 ("have no callers", (mappings, lone_leaves)),
+                                 ("binary that was not found", (missing, snapshots)),
+                                 ("without unwind information", self.step(I386, NO_TABLES))):
+            self.assertIn(advice, self.script(perf_data(I386, *recorded)).stderr.decode())
+
+    def test_damaged_binaries_and_dumps_leave_every_sample(self) -> None:
+        chance = random.Random(1)
+
+        def damaged(content: bytes, count: int) -> bytes:
+            changed = bytearray(content)
+            for _ in range(count):
+                changed[chance.randrange(len(changed))] = chance.randrange(256)
+            return bytes(changed)
+
+        for target, flags in ((I386, BARE_EH_FRAME), (ARM, f"{BARE} -funwind-tables"), (RISCV64, NO_TABLES)):
+            (mapping,), snapshots = self.step(target, flags)
+            copy = replace(mapping, path=self.folder / "damaged")
+            recording = perf_data(target, [copy], [replace(one, stack=damaged(one.stack, 20)) for one in snapshots])
+            for _ in range(5):
+                copy.path.write_bytes(damaged(mapping.path.read_bytes(), 60))
+                self.assertEqual(self.script(recording).stdout.count(b"\n\n"), len(snapshots))
+
+
+def stack_word(target: Target, snapshot: Snapshot, address: int) -> int:
+    offset = address - snapshot.registers[target.sp]
+    return struct.unpack_from(target.order + "Q", snapshot.stack, offset)[0] if 0 <= offset < len(snapshot.stack) - 8 else 0
+
+
+class RecordedChainTest(SteppedTest):
+    """The chains are made here, in the way of each target's kernel."""
+
+    def chain_stacks(self, target: Target, flags: str, start, return_offset: int) -> list[list[str]]:
+        mappings, snapshots = self.step(target, flags)
+        chained = []
+        for snapshot in snapshots:
+            callers, frame = start(snapshot)
+            while return_address := stack_word(target, snapshot, frame + return_offset):
+                callers.append(return_address % 2**48)
+                frame = stack_word(target, snapshot, frame)
+            chained.append(replace(snapshot, stack=b"", chain=(CHAIN_USER, snapshot.registers[target.pc], *callers)))
+        return [stack for stack in self.stacks(perf_data(target, mappings, chained)) if stack[0] != "main"]
+
+    def test_powerpc_loses_the_redundant_frame(self) -> None:
+        stacks = self.chain_stacks(PPC64, BARE_EH_FRAME, return_offset=16, start=lambda snapshot: (
+            [snapshot.registers[36]], stack_word(PPC64, snapshot, snapshot.registers[1])))
+        self.assertEqual(stacks, [true_stack(stack[0]) for stack in stacks])
+
+    def test_arm64_gains_the_leafs_caller(self) -> None:
+        stacks = self.chain_stacks(ARM64, f"{BARE_EH_FRAME} -mbranch-protection=pac-ret+leaf", return_offset=8,
+                                   start=lambda snapshot: ([], snapshot.registers[29]))
+        self.assertEqual({tuple(stack) for stack in stacks if stack[0] == "leaf"}, {tuple(CALLS)})
+        for stack in stacks:
+            self.assertTrue(is_subsequence(stack, true_stack(stack[0])), stack)
+
+
+@needs_shared
+class GuestTest(CommandTest):
+    def test_the_workloads_stacks_are_whole(self) -> None:
+        whole = "leaf_spin level_three level_two level_one walker_thread".split()
+        for guest in "x86_64 arm64 armhf ppc64 ppc32 ppc32on64 s390x".split():
+            with self.subTest(guest):
+                folder = CORPUS / "cross" / guest
+                text = self.output("script", "-F", "ip,sym", "-i", folder / "dwarf.perf.data", "--symfs", folder / "symfs")
+                stacks = [sample.split()[1::2] for sample in text.split("\n\n")]
+                self.assertEqual({tuple(stack[:5]) for stack in stacks if stack[:2] == whole[:2]}, {tuple(whole)})

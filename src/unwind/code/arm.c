@@ -1,24 +1,7 @@
 // The instructions of 32-bit ARM, in both encodings. Code is little-endian even where data is not.
 #include "unwind/code/arm.h"
 
-#include "symbols/binary.h"
 #include "unwind/code/instruction.h"
-
-#define CONDITION_ALWAYS 0xe
-#define MODE_EVIDENCE_WORDS 12
-
-// Most ARM instructions begin with the condition "always", and few pairs of Thumb ones do.
-bool looks_like_thumb(struct module *module, uint64_t address)
-{
-	if (address % 4)
-		return true;
-	struct bytes code = module_read(module, address - 8, MODE_EVIDENCE_WORDS * 4);
-	size_t always = 0;
-
-	for (size_t offset = 0; offset + 4 <= code.size; offset += 4)
-		always += field(load_u32(code.data + offset, false), 31, 28) == CONDITION_ALWAYS;
-	return always * 2 < code.size / 4;
-}
 
 static uint32_t rotate_right(uint32_t value, unsigned count)
 {

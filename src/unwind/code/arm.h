@@ -3,6 +3,8 @@
 
 #include "unwind/code/path.h"
 
+#define CONDITION_ALWAYS 0xe
+
 enum {
 	ARM_IP = 12,
 	ARM_SP,
@@ -29,3 +31,8 @@ static inline void arm_keep_base(struct transfer *transfer)
 	transfer->offset = transfer->indexing == INDEX_AFTER ? 0 : transfer->offset;
 	transfer->indexing = INDEX_OFFSET;
 }
+
+// Whether the site's code is Thumb. A sample does not record that, so it is judged by its looks.
+bool arm_is_thumb(const struct site *site);
+// Whether a call comes before the site's next instruction, or the file cannot tell.
+bool arm_may_follow_call(const struct site *site);

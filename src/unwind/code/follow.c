@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "symbols/binary.h"
+#include "unwind/code/arm.h"
 #include "unwind/code/instruction.h"
 
 #define MAX_FOLLOWED_INSTRUCTIONS 4096
@@ -91,9 +92,7 @@ bool rule_from_code(const struct site *site, struct rule *rule)
 	if (!search.run)
 		return false;
 	path_init(&path, site);
-	path.is_thumb = site->arrival == RETURNING_TO_THUMB ||
-			(search.run == run_arm && site->arrival == INTERRUPTED &&
-			 looks_like_thumb(site->module, site->address));
+	path.is_thumb = search.run == run_arm && arm_is_thumb(site);
 	bool found = follow(&search, path, rule);
 
 	for (size_t resumed = 0;

@@ -52,6 +52,3 @@ static inline bool flag(uint32_t instruction, unsigned bit)
 typedef struct flow instruction_runner(struct path *path, const uint8_t *code, bool big_endian);
 
 instruction_runner run_arm, run_arm64, run_powerpc, run_riscv64, run_s390x;
-
-// Whether the code around `address` is Thumb. A sample does not record the processor's state.
-bool looks_like_thumb(struct module *module, uint64_t address);

@@ -40,15 +40,6 @@ static unsigned opcode_of(const uint8_t *code)
 	return first << 8 | (first >= 0xe3 ? code[5] : 0);
 }
 
-static unsigned floating_register(const struct path *path, unsigned index)
-{
-	unsigned number = FIRST_FLOATING;
-
-	while (path->arch->convention->perf_numbers[number] != FIRST_FLOATING + index)
-		number++;
-	return number;
-}
-
 static void move_words(struct path *path, unsigned opcode, uint32_t word, int64_t displacement)
 {
 	unsigned first = field(word, 23, 20), last_or_index = field(word, 19, 16);
@@ -80,9 +71,9 @@ static void run_data(struct path *path, unsigned opcode, uint32_t word, const ui
 	else if (opcode == SGR)
 		path_lose(path, left);
 	else if (opcode == LDGR)
-		path_add(path, floating_register(path, left), right, 0);
+		path_add(path, FIRST_FLOATING + left, right, 0);
 	else if (opcode == LGDR)
-		path_add(path, left, floating_register(path, right), 0);
+		path_add(path, left, FIRST_FLOATING + right, 0);
 	else if (opcode == LG || opcode == STG || opcode == LMG || opcode == STMG)
 		move_words(path, opcode, word, displacement);
 }

@@ -23,7 +23,7 @@ struct scanner {
 struct error *expression_error(const struct expression_tree *tree, size_t position,
 			       const char *message)
 {
-	return error_usage("--filter: %s, at character %zu\n  %s\n  %*s", message, position + 1,
+	return error_usage("--filter, character %zu: %s\n  %s\n  %*s", position + 1, message,
 			   tree->text, (int)position + 1, "^");
 }
 

@@ -177,9 +177,21 @@ const struct term *term_not(struct term_builder *builder, const struct term *ope
 					       : term_binary(builder, TERM_EQUAL, operand, zero);
 }
 
+// What "%s" makes of a NULL that stands in for a string.
+static const struct term *as_string_if_null(struct term_builder *builder, const struct term *term,
+					    const struct term *other)
+{
+	bool is_null = term->kind == TERM_CONSTANT && !term->number;
+
+	return is_null && other->yields > YIELDS_NUMBER ? term_string(builder, TEXT("(null)"))
+							: term;
+}
+
 const struct term *term_choice(struct term_builder *builder, const struct term *condition,
 			       const struct term *then, const struct term *otherwise)
 {
+	then = as_string_if_null(builder, then, otherwise);
+	otherwise = as_string_if_null(builder, otherwise, then);
 	struct term choice = { .kind = TERM_CHOICE, .yields = YIELDS_TEXT, .type = then->type };
 
 	if (then->yields == otherwise->yields)

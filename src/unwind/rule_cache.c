@@ -79,13 +79,14 @@ static bool rule_from_arm_tables_or_code(const struct site *site, struct rule *r
 }
 
 // While the kernel returns from a signal, the thread seems to be just past the trampoline's end.
-static bool rule_from_cfi_of_sigreturn(const struct site *site, struct arena *arena,
-				       struct rule *rule)
+static bool rule_from_end_of_trampoline(const struct site *site, struct arena *arena,
+					struct rule *rule)
 {
 	struct site before = *site;
 
 	before.address--;
-	if (site->arrival == INTERRUPTED && rule_from_cfi(&before, arena, rule) &&
+	if (site->arrival == INTERRUPTED &&
+	    (rule_from_cfi(&before, arena, rule) || rule_from_exidx(&before, rule)) &&
 	    rule->kind == RULE_SIGNAL)
 		return true;
 	clear(rule);
@@ -99,7 +100,7 @@ static bool rule_from_file(const struct site *site, struct arena *arena, struct 
 
 	if ((is_vdso && rule_from_signal_trampoline(site, rule)) ||
 	    rule_from_cfi(site, arena, rule) || rule_from_signal_trampoline(site, rule) ||
-	    rule_from_cfi_of_sigreturn(site, arena, rule))
+	    rule_from_end_of_trampoline(site, arena, rule))
 		return true;
 	return site->arch->elf_machine == EM_ARM ? rule_from_arm_tables_or_code(site, rule)
 						 : rule_from_code(site, rule);

@@ -121,7 +121,7 @@ static void drop_redundant_link(struct unwinder *unwinder, const struct event *e
 		return;
 	if (has_frame && !is_saved)
 		remove_entry(unwinder, leaf + 2);
-	if (is_saved || is_reused)
+	if ((has_frame && is_saved) || is_reused)
 		remove_entry(unwinder, leaf + 1);
 }
 

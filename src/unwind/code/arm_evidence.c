@@ -18,6 +18,12 @@ static bool is_typical_of_arm(uint32_t word)
 	return top >> 4 == CONDITION_ALWAYS && top != 0xe7 && top != 0xe9 && top != 0xea;
 }
 
+// These look the same in both encodings, if Thumb's are not aligned.
+static bool is_floating_point(uint32_t word)
+{
+	return field(word, 31, 26) == 0x3b;
+}
+
 // bx lr, or ldr pc, [ip, #n]!
 static bool ends_arm_stub(uint32_t word)
 {
@@ -32,16 +38,19 @@ bool arm_is_thumb(const struct site *site)
 		return true;
 	struct bytes code =
 		module_read(site->module, site->address - WORDS_BEFORE * 4, WORDS_WEIGHED * 4);
-	size_t count = code.size / 4, typical = 0;
+	size_t weighed = 0, typical = 0;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < code.size / 4; i++) {
 		uint32_t word = load_u32(code.data + i * 4, false);
 
 		if (i >= WORDS_BEFORE && i < WORDS_BEFORE + STUB_WORDS && ends_arm_stub(word))
 			return false;
-		typical += is_typical_of_arm(word);
+		if (!is_floating_point(word)) {
+			weighed++;
+			typical += is_typical_of_arm(word);
+		}
 	}
-	return typical * 8 < count * 3;
+	return typical * 8 <= weighed * 3;
 }
 
 bool arm_may_follow_call(const struct site *site)

@@ -81,11 +81,6 @@ static struct error *read_input(struct pasted_reader *reader, const char *path)
 	return NULL;
 }
 
-static void print_message(void *context UNUSED, const char *message)
-{
-	cli_message("%s", message);
-}
-
 static void destroy_reader(struct pasted_reader **reader)
 {
 	pasted_reader_destroy(*reader);
@@ -95,7 +90,7 @@ static struct error *run(char **operands)
 {
 	bool has_words = *operands && strcmp(*operands, "-") != 0;
 	const char *name = has_words ? "arguments" : input_path ? input_path : "standard input";
-	struct diagnostics diagnostics = { .listener = print_message };
+	struct diagnostics diagnostics = { .listener = cli_listener };
 	CLEANUP(destroy_reader)
 	struct pasted_reader *reader = pasted_reader_create(name, dump_order, &diagnostics);
 	const struct pasted_headers *headers;

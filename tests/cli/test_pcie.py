@@ -194,7 +194,8 @@ class StatsTest(PcieTest):
             sizes[f"{row['requester']} {row['kind']}"] += int(row["bytes"])
         self.assertCountEqual(self.cells("requester kind packets bytes", "stats"),
                               [f"{key} {count} {sizes[key]}" for key, count in packets.items()])
-        self.assertEqual(self.output("pcie", "stats", "--jobs", 1), self.output("pcie", "stats", "--jobs", 4))
+        command = ("pcie", "stats", "--time-field", "counter", "--jobs")
+        self.assertEqual(self.output(*command, 1), self.output(*command, 4))
 
     def test_histogram_ranges_errors_and_latency(self) -> None:
         chunk = b"".join(entry(read(1, 68), 0, True) + entry(answer(1), latency, True) for latency in range(1, 101))

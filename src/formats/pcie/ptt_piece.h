@@ -47,11 +47,12 @@ ALWAYS_INLINE struct ptt_walk ptt_walk_over(const struct ptt_piece *piece)
 				  .count = ptt_piece_entry_count(piece) };
 }
 
-// The layout with the most entries to a byte, and so the one worth its own copy of a hot loop.
-ALWAYS_INLINE bool ptt_walk_is_plain_4dw(const struct ptt_walk *walk)
-{
-	return !walk->setup.is_8dw && !walk->setup.has_segments;
-}
+// Compiles an inlined loop over `walk` twice. Plain 4DW has the most entries to a byte, and gains
+// the most from a copy that is free of tests of the layout.
+#define PTT_SPECIALISED(walk, loop)                       \
+	((walk).setup.is_8dw || (walk).setup.has_segments \
+		 ? (loop)                                 \
+		 : ((walk).setup = (struct ptt_setup){ 0 }, (loop)))
 
 // Steps to the next packet, which is then entry `walk->next - 1`.
 ALWAYS_INLINE bool ptt_walk_next(struct ptt_walk *walk, struct ptt_entry *ret)

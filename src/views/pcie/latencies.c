@@ -14,10 +14,17 @@ void latencies_add(struct latencies *latencies, uint64_t latency)
 	unsigned dropped = (unsigned)(63 - STEP_BITS - __builtin_clzll(latency | STEPS));
 	size_t bucket = dropped * STEPS + (size_t)(latency >> dropped);
 
-	vector_reserve(&latencies->counts, bucket + 1);
-	latencies->counts.items[bucket]++;
+	++*vector_slot(&latencies->counts, bucket);
 	latencies->count++;
 	latencies->longest = MAX(latencies->longest, latency);
+}
+
+void latencies_merge(struct latencies *into, const struct latencies *from)
+{
+	for (size_t bucket = from->counts.count; bucket--;)
+		*vector_slot(&into->counts, bucket) += from->counts.items[bucket];
+	into->count += from->count;
+	into->longest = MAX(into->longest, from->longest);
 }
 
 uint64_t latencies_percentile(const struct latencies *latencies, unsigned percent)

@@ -10,5 +10,6 @@ struct latencies {
 
 void latencies_deinit(struct latencies *latencies);
 void latencies_add(struct latencies *latencies, uint64_t latency);
+void latencies_merge(struct latencies *into, const struct latencies *from);
 // By nearest rank; 0 gives the least. There must be at least one latency.
 uint64_t latencies_percentile(const struct latencies *latencies, unsigned percent);

@@ -149,10 +149,10 @@ size_t pairing_add_piece(struct pairing *pairing, const struct ptt_piece *piece)
 
 	pairing->setup = piece->setup;
 	pairing->row_count = piece->first_row + walk.count;
-	if (!pairing->keeps_details && ptt_walk_is_plain_4dw(&walk))
-		add_packets(&walk, pairing, piece->first_row, false);
+	if (pairing->keeps_details)
+		add_packets(&walk, pairing, piece->first_row, true);
 	else
-		add_packets(&walk, pairing, piece->first_row, pairing->keeps_details);
+		PTT_SPECIALISED(walk, add_packets(&walk, pairing, piece->first_row, false));
 	return walk.unmarked_count;
 }
 

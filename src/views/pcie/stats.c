@@ -7,6 +7,8 @@ struct stats {
 	struct pairing pairing;
 	char *event_name;
 	struct traffic *by_worker[MAX_WORKERS];
+	// Where ended transactions go: the pairing worker's own counts, which its cache holds.
+	struct traffic *current;
 	struct traffic total;
 };
 
@@ -34,17 +36,17 @@ static void count_transaction(struct pairing *pairing, const struct transaction 
 
 	if (!transaction->details ||
 	    transaction_passes(transaction->details, ending, &stats->view.options->filter))
-		traffic_add_transaction(&stats->total, transaction, ending,
+		traffic_add_transaction(stats->current, transaction, ending,
 					has_latency ? &latency : NULL);
 }
 
-static void pair(struct pcie_view *view, struct worker *worker UNUSED,
-		 const struct ptt_piece *piece)
+static void pair(struct pcie_view *view, struct worker *worker, const struct ptt_piece *piece)
 {
 	struct stats *stats = stats_of(view);
 
 	if (!stats->event_name)
 		stats->event_name = format_string("%s", piece->aux.pmu ? piece->aux.pmu : "");
+	stats->current = stats->by_worker[worker->index];
 	ptt_piece_report_damage(piece, pairing_add_piece(&stats->pairing, piece));
 }
 

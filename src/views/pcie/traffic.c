@@ -95,10 +95,10 @@ void traffic_add_piece(struct traffic *traffic, const struct ptt_piece *piece,
 {
 	struct ptt_walk walk = ptt_walk_over(piece);
 
-	if (packet_filter_is_empty(filter) && ptt_walk_is_plain_4dw(&walk))
-		add_packets(&walk, traffic, NULL);
+	if (!packet_filter_is_empty(filter))
+		add_packets(&walk, traffic, filter);
 	else
-		add_packets(&walk, traffic, packet_filter_is_empty(filter) ? NULL : filter);
+		PTT_SPECIALISED(walk, add_packets(&walk, traffic, NULL));
 }
 
 void traffic_add_transaction(struct traffic *traffic, const struct transaction *transaction,
@@ -132,6 +132,8 @@ static void merge_device(struct traffic *traffic, const struct device_traffic *f
 	}
 	add_counts(into->problems, from->problems, TLP_PROBLEM_COUNT);
 	tally_merge(&into->pages, &from->pages);
+	add_counts(into->endings, from->endings, ENDING_COUNT);
+	latencies_merge(&into->latencies, &from->latencies);
 }
 
 void traffic_merge(struct traffic *into, const struct traffic *from)

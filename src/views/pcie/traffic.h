@@ -40,7 +40,6 @@ void traffic_add_piece(struct traffic *traffic, const struct ptt_piece *piece,
 // `latency` is NULL if it is not known.
 void traffic_add_transaction(struct traffic *traffic, const struct transaction *transaction,
 			     enum ending ending, const uint64_t *latency);
-// Adds the packets of `from`, but not its transactions.
 void traffic_merge(struct traffic *into, const struct traffic *from);
 
 // The most bytes that a packet of this class has: 0, 4, 8, 16 ... 4096.

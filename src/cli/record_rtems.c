@@ -1,38 +1,36 @@
 // record --rtems: stores what a target's record server sends, byte for byte and as it arrives.
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/commands.h"
 #include "formats/rtems/item.h"
+#include "record/recording_file.h"
 
 #define DEFAULT_PORT "1234" // rtems-record-lttng's
 #define SILENCE_SECONDS 5   // before probing the link, and between probes
-#define STATUS_DAMAGED 3
 
 struct capture {
-	const char *address, *path;
-	int socket, file, signals; // -1 until they are open
+	const char *address;
+	int socket, signals; // -1 until they are open
+	struct recording_file file;
 	uint64_t size;
 };
 
 static void capture_deinit(struct capture *capture)
 {
-	const int descriptors[] = { capture->socket, capture->file, capture->signals };
-
-	for (size_t i = 0; i < ARRAY_LENGTH(descriptors); i++)
-		if (descriptors[i] > STDERR_FILENO)
-			close(descriptors[i]);
+	if (capture->socket >= 0)
+		close(capture->socket);
+	if (capture->signals >= 0)
+		close(capture->signals);
+	recording_file_close(&capture->file);
 }
 
 static struct error *look_up(const char *address, struct addrinfo **ret)
@@ -98,22 +96,6 @@ static struct error *expect_signature(const struct capture *capture)
 	return NULL;
 }
 
-static struct error *create_file(struct capture *capture)
-{
-	AUTO_FREE char *old_path = format_string("%s.old", capture->path);
-	struct stat status;
-
-	if (!strcmp(capture->path, "-")) {
-		capture->file = STDOUT_FILENO;
-		return NULL;
-	}
-	if (!stat(capture->path, &status) && S_ISREG(status.st_mode) &&
-	    rename(capture->path, old_path))
-		return error_from_errno("%s: cannot keep it as %s", capture->path, old_path);
-	capture->file = open(capture->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	return capture->file < 0 ? error_from_errno("%s: cannot create", capture->path) : NULL;
-}
-
 static struct error *catch_signals(struct capture *capture)
 {
 	sigset_t signals;
@@ -147,12 +129,11 @@ static struct error *store_until_stopped(struct capture *capture)
 
 		if (size < 0) {
 			cli_message("%s: the link was lost: %s", capture->address, strerror(errno));
-			cli_set_exit_status(STATUS_DAMAGED);
+			cli_set_exit_status(EXIT_DAMAGED);
 		}
 		if (size <= 0)
 			break;
-		TRY(write_fully(capture->file, (struct bytes){ bytes, (size_t)size },
-				capture->path));
+		TRY(output_write(&capture->file.output, (struct bytes){ bytes, (size_t)size }));
 		capture->size += (size_t)size;
 	}
 	return NULL;
@@ -160,13 +141,13 @@ static struct error *store_until_stopped(struct capture *capture)
 
 struct error *record_rtems(const char *address, const char *output_path)
 {
-	CLEANUP(capture_deinit) struct capture capture = { address, output_path, -1, -1, -1, 0 };
+	CLEANUP(capture_deinit) struct capture capture = { address, .socket = -1, .signals = -1 };
 
 	// An earlier recording stays as it is until there is a new one to take its place.
 	TRY(connect_to_target(&capture));
 	TRY(expect_signature(&capture));
 	TRY(catch_signals(&capture));
-	TRY(create_file(&capture));
+	TRY(recording_file_open(&capture.file, output_path));
 	cli_message("recording from %s; Ctrl-C stops", address);
 	TRY(store_until_stopped(&capture));
 	cli_message("wrote %" PRIu64 " bytes to %s", capture.size, output_path);

@@ -59,6 +59,7 @@ static struct error *writer_finish(struct sink *sink, struct worker *worker UNUS
 	AUTO_BUFFER text = { 0 };
 
 	TRY(stream_writer_finish(writer->streams));
+	writer->metadata.framing = stream_writer_framing(writer->streams, &writer->metadata.arena);
 	written_metadata_describe(&writer->metadata, writer->catalog->traces.items[0]);
 	if (writer->options.major_version == 2)
 		write_json_metadata(&text, &writer->metadata);

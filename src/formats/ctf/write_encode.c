@@ -10,21 +10,24 @@ struct job {
 	bool big_endian;
 	struct worker *worker;
 	const struct event *event;
+	uint8_t empty_strings; // see struct layout_key
 };
 
 // ---- pieces
 
-ALWAYS_INLINE void encode_string(struct buffer *out, struct bytes bytes)
+ALWAYS_INLINE void encode_string(struct job *job, struct bytes bytes)
 {
+	struct buffer *out = job->out;
 	struct text text = text_of_bytes(bytes);
 	char *end = put_text(buffer_reserve(out, text.length + 1), text);
 
 	*end = '\0';
 	buffer_commit(out, end + 1);
+	job->empty_strings = (uint8_t)(job->empty_strings << 1 | !text.length);
 }
 
 // NULL if the address has no name.
-static const struct frame *find_named_frame(const struct job *job, uint64_t address)
+static const struct frame *find_named_frame(struct job *job, uint64_t address)
 {
 	const struct trace *trace = job->event->cls->trace;
 
@@ -38,7 +41,7 @@ static const struct frame *find_named_frame(const struct job *job, uint64_t addr
 	return frame->symbol ? frame : NULL;
 }
 
-static void encode_code_name(const struct job *job, uint64_t address)
+static void encode_code_name(struct job *job, uint64_t address)
 {
 	const struct frame *frame = find_named_frame(job, address);
 	const struct source_line *line = frame ? resolve_line(job->worker->resolver, frame) : NULL;
@@ -61,7 +64,7 @@ static void encode_code_name(const struct job *job, uint64_t address)
 	buffer_char(out, '\0');
 }
 
-ALWAYS_INLINE void encode_words(const struct job *job, struct words words, uint8_t width)
+ALWAYS_INLINE void encode_words(struct job *job, struct words words, uint8_t width)
 {
 	uint8_t *to = buffer_extend(job->out, (size_t)words.count * width);
 
@@ -72,14 +75,14 @@ ALWAYS_INLINE void encode_words(const struct job *job, struct words words, uint8
 			store_uint(to + i * width, words_at(words, i), width, job->big_endian);
 }
 
-static void encode_sequence(const struct job *job, struct words words, uint8_t width)
+static void encode_sequence(struct job *job, struct words words, uint8_t width)
 {
 	buffer_uint(job->out, words.count, STORED_LENGTH_SIZE, job->big_endian);
 	encode_words(job, words, width);
 }
 
 // A stack dump is not stored, so the callers that only it knows are.
-static void encode_unwound_chain(const struct job *job)
+static void encode_unwound_chain(struct job *job)
 {
 	static const struct stack_options options = { .max_depth = DEFAULT_MAX_STACK };
 	struct stack stack = unwind(job->worker->unwinder, job->event, &options);
@@ -112,7 +115,7 @@ ALWAYS_INLINE void copy_bytes(char *to, const uint8_t *from, size_t size)
 	}
 }
 
-ALWAYS_INLINE void run_varying_step(const struct job *job, const struct copy_step *step)
+ALWAYS_INLINE void run_varying_step(struct job *job, const struct copy_step *step)
 {
 	const struct event *event = job->event;
 	bool from_big_endian = event->cls->big_endian;
@@ -127,7 +130,7 @@ ALWAYS_INLINE void run_varying_step(const struct job *job, const struct copy_ste
 	struct bytes bytes = field_bytes(step->field, event->payload, from_big_endian);
 
 	if (step->kind == STEP_STRING)
-		encode_string(job->out, bytes);
+		encode_string(job, bytes);
 	else if (step->kind == STEP_CODE_NAME)
 		encode_code_name(job, load_uint(bytes.data, bytes.size, from_big_endian));
 	else
@@ -137,7 +140,7 @@ ALWAYS_INLINE void run_varying_step(const struct job *job, const struct copy_ste
 				step->width);
 }
 
-ALWAYS_INLINE void run_steps(const struct job *job, const struct event_layout *layout)
+ALWAYS_INLINE void run_steps(struct job *job, const struct event_layout *layout)
 {
 	struct sample sample;
 	const uint8_t *origins[] = {
@@ -172,7 +175,7 @@ ALWAYS_INLINE void run_steps(const struct job *job, const struct event_layout *l
 
 // ---- by values
 
-static void encode_value(const struct job *job, const struct stored_field *field,
+static void encode_value(struct job *job, const struct stored_field *field,
 			 const struct value *value);
 
 static const struct value *item_of(const struct value *value, size_t index)
@@ -214,14 +217,14 @@ static uint64_t bits_of_real(double real, size_t size)
 	return size == sizeof(wide) ? wide.bits : narrow.bits;
 }
 
-static void encode_members(const struct job *job, const struct stored_field *field, size_t first,
+static void encode_members(struct job *job, const struct stored_field *field, size_t first,
 			   const struct value *value)
 {
 	for (size_t i = first; i < field->child_count; i++)
 		encode_value(job, &field->children[i], item_of(value, field->children[i].item));
 }
 
-static void encode_value(const struct job *job, const struct stored_field *field,
+static void encode_value(struct job *job, const struct stored_field *field,
 			 const struct value *value)
 {
 	switch (field->kind) {
@@ -238,7 +241,7 @@ static void encode_value(const struct job *job, const struct stored_field *field
 		if (field->aspect == ASPECT_CODE_NAME)
 			encode_code_name(job, value->number);
 		else
-			encode_string(job->out, bytes_of_text(value_text(value)));
+			encode_string(job, bytes_of_text(value_text(value)));
 		break;
 	case STORED_ARRAY:
 		for (size_t i = 0; i < (field->selector ? value->count : field->length); i++)
@@ -265,14 +268,16 @@ static struct bytes shapes_of_key(const struct layout_key *key)
 uint64_t layout_key_hash(const struct layout_key *key)
 {
 	return hash_combine(hash_bytes(shapes_of_key(key)),
-			    (uint64_t)key->cls->index << 8 | key->has);
+			    (uint64_t)key->cls->index << 16 | (uint64_t)key->empty_strings << 8 |
+				    key->has);
 }
 
 bool layout_has_key(const void *layout, const void *key)
 {
 	const struct layout_key *a = &((const struct event_layout *)layout)->key, *b = key;
 
-	return a->cls == b->cls && a->has == b->has && !a->shapes == !b->shapes &&
+	return a->cls == b->cls && a->has == b->has && a->empty_strings == b->empty_strings &&
+	       !a->shapes == !b->shapes &&
 	       (!a->shapes || !memcmp(a->shapes, b->shapes, a->cls->field_count));
 }
 
@@ -307,7 +312,7 @@ static struct event_layout *find_layout(struct ctf_encoder *encoder, struct layo
 
 // ---- events
 
-static struct event_layout *encode_decoded(const struct job *job, struct event_layout *layout)
+static struct event_layout *encode_decoded(struct job *job, struct event_layout *layout)
 {
 	const struct event_class *cls = job->event->cls;
 	struct arena *scratch = &job->worker->scratch;
@@ -318,11 +323,36 @@ static struct event_layout *encode_decoded(const struct job *job, struct event_l
 
 	if (shapes)
 		layout = find_layout(job->encoder,
-				     (struct layout_key){ cls, layout->key.has, shapes });
+				     (struct layout_key){ cls, layout->key.has, shapes, 0 });
 	encode_members(job, &layout->context, 0, &fields);
 	run_steps(job, layout);
 	encode_members(job, &layout->payload, layout->stepped_count, &fields);
 	arena_reset(scratch);
+	return layout;
+}
+
+// `*usual` is a regular layout of the event's class, or NULL. It becomes the likeliest for the
+// next.
+ALWAYS_INLINE struct event_layout *encode_sample(struct job *job, uint8_t has,
+						 struct event_layout **usual)
+{
+	if (unlikely(!*usual || (*usual)->key.has != has))
+		*usual = find_layout(job->encoder,
+				     (struct layout_key){ .cls = job->event->cls, .has = has });
+	struct event_layout *layout = *usual;
+
+	job->empty_strings = 0;
+	if (layout->needs_values || job->event->payload.size < layout->payload_size)
+		layout = encode_decoded(job, layout);
+	else
+		run_steps(job, layout);
+	if (unlikely(layout->key.empty_strings != job->empty_strings)) {
+		struct layout_key key = layout->key;
+
+		key.empty_strings = job->empty_strings;
+		layout = find_layout(job->encoder, key);
+		*usual = key.shapes ? *usual : layout;
+	}
 	return layout;
 }
 
@@ -333,32 +363,24 @@ static void encode_group(struct job job, const struct batch *batch, struct class
 	uint8_t relevant_parts = stored_header_parts(cls);
 
 	for (uint32_t link = group->first; link; link = encoder->next_in_group[link - 1]) {
-		struct encoded_event *encoded = &encoder->events[link - 1];
+		size_t offset = job.out->length;
+		struct event_layout *layout = NULL;
 
 		job.event = &batch->events[link - 1];
-		*encoded = (struct encoded_event){ .offset = job.out->length };
-		if (cls->kind != EVENT_SAMPLE)
-			continue;
-		uint8_t has = job.event->has & relevant_parts;
-
-		if (unlikely(!group->layout || group->layout->key.has != has))
-			group->layout = find_layout(encoder, (struct layout_key){ cls, has, NULL });
-		struct event_layout *layout = group->layout;
-
-		if (layout->needs_values || job.event->payload.size < layout->payload_size)
-			layout = encode_decoded(&job, layout);
-		else
-			run_steps(&job, layout);
-		encoder->has_new_layouts |= !layout->has_id;
-		encoded->layout = layout;
-		encoded->size = job.out->length - encoded->offset;
+		if (cls->kind == EVENT_SAMPLE) {
+			layout = encode_sample(&job, job.event->has & relevant_parts,
+					       &group->layout);
+			encoder->has_new_layouts |= !layout->has_id;
+		}
+		encoder->events[link - 1] =
+			(struct encoded_event){ layout, offset, job.out->length - offset };
 	}
 	group->first = 0;
 }
 
 void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const struct batch *batch)
 {
-	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker, NULL };
+	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker, NULL, 0 };
 	uint32_t classes[BATCH_CAPACITY];
 	size_t class_count = 0;
 

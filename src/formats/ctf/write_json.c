@@ -148,7 +148,7 @@ static void print_trace(struct buffer *out, const struct written_metadata *metad
 			buffer_json_string(out, text_of(entry->value));
 	}
 	buffer_char(out, '}');
-	print_scope(out, "packet-header", &stored_packet_header, metadata->big_endian);
+	print_scope(out, "packet-header", &metadata->framing.packet_header, metadata->big_endian);
 	buffer_string(out, "}\n");
 }
 
@@ -181,14 +181,18 @@ void write_json_metadata(struct buffer *out, const struct written_metadata *meta
 	start_fragment(out, "preamble");
 	buffer_string(out, ",\"version\":2}\n");
 	print_trace(out, metadata);
-	print_clock(out, metadata);
+	if (metadata->framing.has_clock)
+		print_clock(out, metadata);
 	for (int id = 0; id < STREAM_CLASS_COUNT; id++) {
 		start_fragment(out, "data-stream-class");
-		buffer_printf(out, ",\"id\":%d,\"default-clock-class-id\":\"%s\"", id,
-			      metadata->clock.name);
-		print_scope(out, "packet-context", &stored_packet_contexts[id],
+		buffer_printf(out, ",\"id\":%d", id);
+		if (metadata->framing.has_clock)
+			buffer_printf(out, ",\"default-clock-class-id\":\"%s\"",
+				      metadata->clock.name);
+		print_scope(out, "packet-context", &metadata->framing.packet_contexts[id],
 			    metadata->big_endian);
-		print_scope(out, "event-record-header", &stored_event_header, metadata->big_endian);
+		print_scope(out, "event-record-header", &metadata->framing.event_header,
+			    metadata->big_endian);
 		buffer_string(out, "}\n");
 	}
 	vector_each(layout, &metadata->layouts)

@@ -58,6 +58,9 @@ struct layout_key {
 	const struct event_class *cls;
 	uint8_t has;           // enum event_has, as far as it affects what is stored
 	const uint8_t *shapes; // enum field_shape, for each field; NULL if all are regular
+	// A bit for each of the last strings. In place of an empty one, babeltrace2 2.0 shows what
+	// an earlier event of the class had there; in a class of its own, that was empty too.
+	uint8_t empty_strings;
 };
 
 // A shortcut to the bytes, for what has a fixed place in memory.

@@ -61,7 +61,9 @@ static void describe_environment(struct written_metadata *metadata, const struct
 void written_metadata_describe(struct written_metadata *metadata, const struct trace *trace)
 {
 	const struct trace_clock *clock = &trace->clock;
-	int64_t offset = clock->has_epoch ? clock->epoch_offset : 0;
+	// A CTF clock may have an offset from an unknown origin.
+	int64_t offset =
+		clock->has_epoch || trace->style == STYLE_BABELTRACE ? clock->epoch_offset : 0;
 	int64_t second = (int64_t)NS_PER_SECOND, rest = offset % second;
 
 	describe_environment(metadata, trace);

@@ -12,6 +12,7 @@ struct environment_entry {
 // A zeroed one may be deinitialised.
 struct written_metadata {
 	bool big_endian;
+	struct stored_framing framing;
 	VECTOR(struct environment_entry) environment;
 	struct {
 		const char *name; // an identifier

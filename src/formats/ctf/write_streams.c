@@ -19,7 +19,7 @@ enum packet_part {
 	PACKET_MAGIC,
 	PACKET_STREAM_CLASS,
 	PACKET_STREAM,
-	PACKET_BEGIN_TIME, // the context starts here
+	PACKET_BEGIN_TIME,
 	PACKET_END_TIME,
 	PACKET_CONTENT_BITS,
 	PACKET_BITS,
@@ -49,20 +49,6 @@ static const struct stored_field event_header_parts[] = {
 	{ "timestamp", .size = TIME_SIZE, .is_time = true, .role = "default-clock-timestamp" },
 };
 
-#define STRUCT_OF(parts, first, end)                                  \
-	{                                                             \
-		.kind = STORED_STRUCT, .children = (parts) + (first), \
-		.child_count = (end) - (first)                        \
-	}
-
-const struct stored_field stored_packet_header = STRUCT_OF(packet_parts, 0, PACKET_BEGIN_TIME);
-const struct stored_field stored_event_header =
-	STRUCT_OF(event_header_parts, 0, ARRAY_LENGTH(event_header_parts));
-const struct stored_field stored_packet_contexts[STREAM_CLASS_COUNT] = {
-	[STREAM_OF_CPU] = STRUCT_OF(packet_parts, PACKET_BEGIN_TIME, PACKET_PART_COUNT),
-	[STREAM_WITHOUT_CPU] = STRUCT_OF(packet_parts, PACKET_BEGIN_TIME, PACKET_CPU),
-};
-
 struct stream {
 	uint64_t key;          // of its input and CPU
 	struct buffer pending; // packets that are not written yet, of which the last may be open
@@ -88,6 +74,7 @@ struct stream_writer {
 	const struct output *folder;
 	bool big_endian;
 	size_t packet_size;
+	uint8_t has; // enum event_has, of any sample
 	VECTOR(struct stream *) streams;
 	struct table streams_by_key;
 	struct stream *recent[256]; // by the low bits of the CPU
@@ -310,6 +297,7 @@ struct error *stream_writer_add(struct stream_writer *writer, const struct batch
 			TRY(append_loss(writer, stream, time, event->lost));
 			continue;
 		}
+		writer->has |= event->has;
 		struct bytes body = { bytes + encoded[i].offset, encoded[i].size };
 
 		TRY(likely(time >= stream->time)
@@ -325,6 +313,40 @@ struct error *stream_writer_finish(struct stream_writer *writer)
 	vector_each(stream, &writer->streams)
 		TRY(flush(writer, *stream));
 	return NULL;
+}
+
+// Without a clock, the times are declared as padding.
+static struct stored_field framing_struct(const struct stored_field *parts, size_t count,
+					  bool has_clock, struct arena *arena)
+{
+	struct stored_field *members = arena_copy(arena, parts, count * sizeof(*parts));
+
+	for (size_t i = 0; i < count; i++)
+		if (parts[i].is_time && !has_clock)
+			members[i] = (struct stored_field){ arena_printf(arena, "padding_%zu", i),
+							    .size = parts[i].size };
+	return (struct stored_field){ .kind = STORED_STRUCT,
+				      .children = members,
+				      .child_count = count };
+}
+
+struct stored_framing stream_writer_framing(const struct stream_writer *writer, struct arena *arena)
+{
+	bool has_clock = writer->has & HAS_TIME;
+	// Readers would show padding in a packet's context, but not in its header.
+	size_t split = has_clock ? PACKET_BEGIN_TIME : PACKET_CONTENT_BITS;
+	const struct stored_field *context = packet_parts + split;
+
+	return (struct stored_framing){
+		has_clock,
+		framing_struct(packet_parts, split, has_clock, arena),
+		{ [STREAM_OF_CPU] =
+			  framing_struct(context, PACKET_PART_COUNT - split, has_clock, arena),
+		  [STREAM_WITHOUT_CPU] =
+			  framing_struct(context, PACKET_CPU - split, has_clock, arena) },
+		framing_struct(event_header_parts, ARRAY_LENGTH(event_header_parts), has_clock,
+			       arena),
+	};
 }
 
 struct stream_writer *stream_writer_create(const struct output *folder, bool big_endian)

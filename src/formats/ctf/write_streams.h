@@ -16,9 +16,11 @@ enum stream_class {
 	STREAM_CLASS_COUNT
 };
 
-// The structs that frame the events.
-extern const struct stored_field stored_packet_header, stored_event_header,
-	stored_packet_contexts[STREAM_CLASS_COUNT];
+// The structs around the events.
+struct stored_framing {
+	bool has_clock; // some event had a time
+	struct stored_field packet_header, packet_contexts[STREAM_CLASS_COUNT], event_header;
+};
 
 struct stream_writer;
 
@@ -28,6 +30,9 @@ void stream_writer_destroy(struct stream_writer *writer);
 struct error *stream_writer_add(struct stream_writer *writer, const struct batch *batch,
 				const struct ctf_encoder *encoder);
 struct error *stream_writer_finish(struct stream_writer *writer);
+// After the last event.
+struct stored_framing stream_writer_framing(const struct stream_writer *writer,
+					    struct arena *arena);
 
 // Appends to a file in the folder, which it creates if need be.
 struct error *append_to_folder_file(const struct output *folder, const char *name,

@@ -220,14 +220,15 @@ void write_tsdl_metadata(struct buffer *out, const struct written_metadata *meta
 	buffer_printf(out,
 		      "/* CTF 1.8 */\n\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tbyte_order = %s;\n",
 		      metadata->big_endian ? "be" : "le");
-	print_scope(&printer, "packet.header", &stored_packet_header);
+	print_scope(&printer, "packet.header", &metadata->framing.packet_header);
 	buffer_string(out, "};\n\n");
 	print_environment(out, metadata);
-	print_clock(out, metadata);
+	if (metadata->framing.has_clock)
+		print_clock(out, metadata);
 	for (int id = 0; id < STREAM_CLASS_COUNT; id++) {
 		buffer_printf(out, "\nstream {\n\tid = %d;\n", id);
-		print_scope(&printer, "packet.context", &stored_packet_contexts[id]);
-		print_scope(&printer, "event.header", &stored_event_header);
+		print_scope(&printer, "packet.context", &metadata->framing.packet_contexts[id]);
+		print_scope(&printer, "event.header", &metadata->framing.event_header);
 		buffer_string(out, "};\n");
 	}
 	vector_each(layout, &metadata->layouts)

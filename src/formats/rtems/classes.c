@@ -42,8 +42,8 @@ static const struct field interrupt_exit_fields[] = {
 	{ "ret", FIELD_SIGNED, INTEGER(rtems_interrupt_payload, result) },
 };
 
-static const struct event_class *add_class(struct trace *trace, const char *name,
-					   const struct field *fields, size_t field_count)
+static struct event_class *add_class(struct trace *trace, const char *name,
+				     const struct field *fields, size_t field_count)
 {
 	struct event_class *cls = trace_new_class(trace, EVENT_SAMPLE, name);
 
@@ -67,6 +67,29 @@ static const struct event_class *add_raw_class(struct trace *trace, const char *
 			 ARRAY_LENGTH(fields));
 }
 
+static void print_code(const struct event *event, const struct print_context *context,
+		       struct buffer *out)
+{
+	struct address_name name;
+
+	buffer_text(out, TEXT("code=0x"));
+	buffer_hex(out, event->ip);
+	if (!context->name_address(context->namer, event, event->ip, &name))
+		return;
+	buffer_char(out, ' ');
+	buffer_text(out, name.symbol);
+	buffer_text(out, TEXT("+0x"));
+	buffer_hex(out, name.offset);
+}
+
+static const struct event_class *add_code_class(struct trace *trace, const char *name)
+{
+	struct event_class *cls = ADD_CLASS(trace, name, code_fields);
+
+	cls->methods.print = print_code;
+	return cls;
+}
+
 static const struct event_class *add_default_class(struct trace *trace, const char *name,
 						   enum rtems_role role)
 {
@@ -75,7 +98,7 @@ static const struct event_class *add_default_class(struct trace *trace, const ch
 	case ROLE_THREAD_CREATE:
 		return ADD_CLASS(trace, name, data_fields);
 	case ROLE_CODE_ADDRESS:
-		return ADD_CLASS(trace, name, code_fields);
+		return add_code_class(trace, name);
 	case ROLE_SWITCH_IN:
 		return ADD_CLASS(trace, "sched_switch", switch_fields);
 	case ROLE_INTERRUPT_ENTRY:

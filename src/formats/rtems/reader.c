@@ -1,8 +1,8 @@
-// RTEMS event records as a source. The dumps of a console log are played one after another.
+#include "formats/rtems/reader.h"
+
 #include <inttypes.h>
 
 #include "formats/rtems/player.h"
-#include "pipeline/formats.h"
 
 struct reader {
 	struct source source;

@@ -1,11 +1,10 @@
 // `crosstrace list`
 #include "cli/commands.h"
-#include "cli/record.h"
 #include "record/listing.h"
 
 static struct error *run(char **operands)
 {
-	struct diagnostics diagnostics = { .listener = print_diagnostic };
+	struct diagnostics diagnostics = { .listener = cli_listener };
 	struct host host = { .root = "" };
 	AUTO_BUFFER out = { 0 };
 	struct error *error;

@@ -233,7 +233,7 @@ static struct error *run_rtems(char **operands)
 
 static struct error *run(char **operands)
 {
-	struct diagnostics diagnostics = { .listener = print_diagnostic };
+	struct diagnostics diagnostics = { .listener = cli_listener };
 	AUTO_FREE char *cache = build_id_cache_folder(cli_session_options.symbols.buildid_dir);
 	int status;
 

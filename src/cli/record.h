@@ -1,8 +1,8 @@
-// What `record`, `list` and `convert --to perf` share.
+// What `record` and `convert --to perf` share.
 #pragma once
 
+#include "base/error.h"
 #include "base/text.h"
-#include "cli/terminal.h"
 
 #define MAX_COMPRESSION_LEVEL 22
 
@@ -17,9 +17,4 @@ static inline struct error *parse_compression_level(const char *argument, int *r
 				   MAX_COMPRESSION_LEVEL);
 	*ret = (int)level;
 	return NULL;
-}
-
-static inline void print_diagnostic(void *context UNUSED, const char *message)
-{
-	cli_message("%s", message);
 }

@@ -37,11 +37,12 @@ internals = static_library('crosstrace-internal', library_sources,
 internals_dependency = declare_dependency(link_with: internals, include_directories: includes,
   dependencies: libraries)
 
-if command_sources.length() > 0
-  command = executable('crosstrace', command_sources, link_whole: internals,
-    include_directories: includes, dependencies: libraries, install: true)
-endif
+command = executable('crosstrace', command_sources, link_whole: internals,
+  include_directories: includes, dependencies: libraries, install: true)
 
+if get_option('library')
+  subdir('packaging')
+endif
 if get_option('tests')
   subdir('tests')
 endif

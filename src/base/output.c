@@ -14,6 +14,29 @@ static struct error *refuse_existing(const char *path)
 	return error_failed("%s: exists already; use -f to replace it", path);
 }
 
+// Whether `inner` is `outer`, or lies somewhere under it.
+static bool is_within(const char *inner, const char *outer)
+{
+	AUTO_FREE char *real_inner = realpath(inner, NULL), *real_outer = realpath(outer, NULL);
+	struct stat a, b;
+
+	if (!real_inner || !real_outer || stat(real_inner, &a) || stat(real_outer, &b))
+		return false;
+	size_t length = strlen(real_outer);
+
+	return (a.st_dev == b.st_dev && a.st_ino == b.st_ino && !S_ISCHR(a.st_mode)) ||
+	       (!strncmp(real_inner, real_outer, length) && real_inner[length] == '/');
+}
+
+struct error *output_refuse_input(const char *path, const char *input_path)
+{
+	const char *input = strcmp(input_path, "-") ? input_path : "/dev/stdin";
+
+	if (is_within(input, path) || is_within(path, input))
+		return error_usage("%s: is an input, which is never overwritten; choose another name", path);
+	return NULL;
+}
+
 static struct error *create_partial(struct output *output, bool is_folder)
 {
 	char *partial = format_string("%s.partial-XXXXXX", output->path);

@@ -2,7 +2,6 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/common.h"
@@ -46,35 +45,14 @@ static void watch_for_signals(void)
 		pthread_detach(thread);
 }
 
-// Whether `inner` is `outer`, or lies somewhere under it.
-static bool is_within(const char *inner, const char *outer)
-{
-	AUTO_FREE char *real_inner = realpath(inner, NULL), *real_outer = realpath(outer, NULL);
-	struct stat a, b;
-
-	if (!real_inner || !real_outer || stat(real_inner, &a) || stat(real_outer, &b))
-		return false;
-	size_t length = strlen(real_outer);
-
-	return (a.st_dev == b.st_dev && a.st_ino == b.st_ino && !S_ISCHR(a.st_mode)) ||
-	       (!strncmp(real_inner, real_outer, length) && real_inner[length] == '/');
-}
-
 struct error *cli_create_output(const char *path, const char *hallmark, struct output **ret)
 {
 	if (!strcmp(path, "-") && !hallmark) {
 		*ret = cli_stdout();
 		return NULL;
 	}
-	for (size_t i = 0; i < cli_session_options.input_count; i++) {
-		const char *input = cli_session_options.inputs[i].path;
-
-		input = strcmp(input, "-") ? input : "/dev/stdin";
-		if (is_within(input, path) || is_within(path, input))
-			return error_usage(
-				"%s: is an input, which is never overwritten; choose another name",
-				path);
-	}
+	for (size_t i = 0; i < cli_session_options.input_count; i++)
+		TRY(output_refuse_input(path, cli_session_options.inputs[i].path));
 	watch_for_signals();
 	*ret = &output;
 	pthread_mutex_lock(&output_lock);

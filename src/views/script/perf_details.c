@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "symbols/anywhere.h"
 #include "views/data_source.h"
 
 static void print_symbol(struct buffer *out, const struct frame *frame, bool with_offset)
@@ -69,17 +70,9 @@ void print_frame_columns(const struct line *line, const struct frame *frame)
 		buffer_string(out, " (inlined)");
 }
 
-// A branch or a fault may lie on the other side of the kernel's border than the sample.
-static const struct frame *resolve_anywhere(const struct line *line, uint64_t address)
+static const struct frame *frame_at(const struct line *line, uint64_t address)
 {
-	const struct event *event = line->event;
-	const struct frame *frame =
-		resolve(line->worker->resolver, event->task, event->mode, address);
-
-	if (frame->module)
-		return frame;
-	return resolve(line->worker->resolver, event->task,
-		       event->mode == MODE_KERNEL ? MODE_USER : MODE_KERNEL, address);
+	return resolve_anywhere(line->worker->resolver, line->event, address);
 }
 
 static void print_wide_hex(struct buffer *out, uint64_t value)
@@ -99,7 +92,7 @@ static void print_address(const struct line *line, uint64_t address)
 	print_wide_hex(&line->worker->out, address);
 	without_source.columns &= ~(unsigned)COLUMN_SRCLINE;
 	if (line->event->cls->has_symbolic_address)
-		print_frame_columns(&without_source, resolve_anywhere(line, address));
+		print_frame_columns(&without_source, frame_at(line, address));
 }
 
 void print_columns_before_place(const struct line *line)
@@ -153,7 +146,7 @@ static void print_branch_end(const struct line *line, uint64_t address)
 	struct buffer *out = &line->worker->out;
 	bool is_plain = line->columns & COLUMN_BRSTACK;
 	const struct frame *frame =
-		is_plain && !(line->columns & COLUMN_DSO) ? NULL : resolve_anywhere(line, address);
+		is_plain && !(line->columns & COLUMN_DSO) ? NULL : frame_at(line, address);
 
 	if (!is_plain && line->columns & COLUMN_BRSTACKSYM) {
 		print_symbol(out, frame, true);

@@ -1,0 +1,16 @@
+#compdef crosstrace
+# Completes commands and options from crosstrace's own help, so that it is never out of date.
+local -a names choices
+names=(${(f)"$(crosstrace --help | sed -n 's/^  \([a-z-]\+\( [a-z]\+\)\?\)  .*/\1/p')"})
+if (( CURRENT == 2 )); then
+	choices=(${names%% *})
+elif (( CURRENT == 3 && ${#${(M)names:#$words[2] *}} )); then
+	choices=(${${(M)names:#$words[2] *}#* })
+elif [[ $PREFIX == -* ]]; then
+	choices=(${(f)"$(crosstrace help $words[2,3] 2> /dev/null |
+		sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p')"})
+else
+	_files
+	return
+fi
+compadd -a choices

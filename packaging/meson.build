@@ -10,7 +10,8 @@ sealed = custom_target('sealed', input: internals, output: 'crosstrace.o',
 static_library('crosstrace', sealed, install: true)
 
 install_headers('../include/crosstrace/crosstrace.h', subdir: 'crosstrace')
-import('pkgconfig').generate(shared, description: 'Reads perf.data, trace.dat, CTF and RTEMS traces')
+import('pkgconfig').generate(shared, libraries_private: libraries,
+  description: 'Reads perf.data, trace.dat, CTF and RTEMS traces')
 
 install_data('completion.bash', rename: 'crosstrace',
   install_dir: get_option('datadir') / 'bash-completion/completions')

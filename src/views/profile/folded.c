@@ -33,7 +33,7 @@ static size_t length_without_parameters(const char *name)
 	return (size_t)(parenthesis - name);
 }
 
-static void tidy_function(struct buffer *name)
+void tidy_function_name(struct buffer *name)
 {
 	char *text = buffer_terminate(name);
 	bool is_java_class = text[0] == 'L' && strchr(text, '/') && strchr(text, ';');
@@ -67,7 +67,7 @@ static struct error *print_stacks(struct folder *folder, const struct call_node 
 
 static struct error *write_folded(const struct profile_output *to)
 {
-	static const struct naming naming = { tidy_thread, tidy_function, .separator = ";" };
+	static const struct naming naming = { tidy_thread, tidy_function_name, .separator = ";" };
 	AUTO_NAMED_TREE tree = { 0 };
 
 	TRY(named_tree_build(&tree, to, &naming));

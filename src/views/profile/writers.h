@@ -18,6 +18,9 @@ struct profile_writer {
 
 // One line for each stack, as stackcollapse-perf.pl prints them.
 extern const struct profile_writer folded_writer;
+// Rewrites a name as that script does: without parameters, quotes and semicolons.
+void tidy_function_name(struct buffer *name);
+
 extern const struct profile_writer flame_graph_writer;
 // Google's profile.proto, with gzip.
 extern const struct profile_writer pprof_writer;

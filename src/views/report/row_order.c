@@ -109,12 +109,12 @@ static void sort_by_key(struct sorter *sorter, const struct column *column)
 		SORT_BY(sorter, row_cell(rows, row, column)->rank, descending);
 }
 
-// The greater first. The events of a group break each other's ties.
+// The greater first. The events of a group break each other's ties, but for children.
 static void sort_by_sum(struct sorter *sorter, enum sum sum)
 {
 	const struct rows *rows = sorter->rows;
 	uint64_t chosen = rows->layout->options->group_sort_index;
-	size_t count = rows->section->events.count;
+	size_t count = sum == SUM_WITH_CHILDREN ? 1 : rows->section->events.count;
 
 	// A caller goes above a callee that has all of its samples.
 	if (sum == SUM_WITH_CHILDREN)

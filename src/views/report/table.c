@@ -81,7 +81,8 @@ static void print_sample_count(struct buffer *out, uint64_t count)
 static void print_event_names(const struct section *section, struct buffer *out)
 {
 	const struct event_class *leader = section->events.items[0].cls->group_leader;
-	bool is_many = section->is_recorded_group || section->events.count > 1;
+	bool is_many = leader == section->events.items[0].cls || section->is_recorded_group ||
+		       section->events.count > 1;
 
 	buffer_printf(out, " of event%s '", is_many ? "s" : "");
 	if (section->is_recorded_group) {

@@ -5,7 +5,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from harness import CORPUS, CommandTest, needs_program, needs_shared, read_text
+from harness import CORPUS, DATA, CommandTest, needs_program, needs_shared, read_text
 
 PUBLIC = CORPUS / "public"
 METADATA = """/* CTF 1.8 */
@@ -85,6 +85,28 @@ class MadeTraces(CommandTest):
         text = self.output("script", "--no-delta", "-i", "all")
         self.assertEqual([line.split(" app")[0] for line in text.splitlines()],
                          ["[01:00:00.000000009] early", "[01:00:01.000000005] late", "[01:00:02.000000000] early"])
+
+    def test_a_trace_with_unreadable_metadata_does_not_cost_the_others(self):
+        self.write("all/whole", packet(0, [(1, 7, b"sh", 10)]))
+        (self.write("all/dead", b"data") / "metadata").write_text("")
+        self.assertEqual(self.counts("-i", "all", status=3), [10])
+        self.assertIn("all/dead/metadata: it is empty", self.messages("script", "-i", "all/dead", status=1))
+
+    def test_the_chunks_of_a_rotated_session_share_their_classes(self):
+        self.write("all/1", packet(0, [(1, 7, b"sh", 10)]))
+        with open(self.write("all/2", packet(0, [(2, 7, b"sh", 20)])) / "metadata", "a") as metadata:
+            metadata.write('callsite { name = "app:tick"; };')
+        self.assertEqual(self.counts("-i", "all"), [10, 20])
+        self.assertEqual(self.output("report", "--stdio", "-i", "all").count("app:tick"), 1)
+
+    def test_another_format_prints_in_this_layout(self):
+        text = self.output("script", "--style", "babeltrace", "--clock-seconds", "-i", DATA / "perf/ppc64-sched.data")
+        self.assertEqual(text.splitlines()[1],
+                         '[3.479525454] (+0.001483002) ppc64 sched:sched_switch: { cpu_id = 0 }, { pid = 67, '
+                         'tid = 67, procname = "perf", ip = 0xC0000000000BC1B8, period = 1 }, { common_type = 240, '
+                         'common_flags = 1, common_preempt_count = 0, common_pid = 67, prev_comm = "perf", '
+                         'prev_pid = 67, prev_prio = 120, prev_state = 2, next_comm = "migration/0", '
+                         'next_pid = 19, next_prio = 0 }')
 
     def test_a_folder_without_a_trace_is_refused(self):
         self.assertIn("holds no trace", self.messages("script", "-i", self.folder, status=1))

@@ -1,6 +1,7 @@
 // Unfolds types into nodes and fields, and follows the paths to lengths and selectors.
 #include "formats/ctf/binding.h"
 
+#include "base/table.h"
 #include "formats/ctf/roles.h"
 
 // The fields that a path leads to: one, or one in each option of a variant.
@@ -62,11 +63,11 @@ static bool follow(struct ctf_node *node, const char **names, size_t count, stru
 			      count - 1, found);
 	if (!node->is_whole && node->child_count && node->type->kind != CTF_STRUCT) {
 		struct ctf_node *inner = &node->children[node->child_count - 1];
-		bool is_named = count && *names && !strcmp(*names, inner->field->name);
+		bool names_option = count && *names && !strcmp(*names, inner->field->name);
 
 		// Only CTF 1.8 names the option.
 		return follow(inner, names, count, found) ||
-		       (is_named && follow(inner, names + 1, count - 1, found));
+		       (names_option && follow(inner, names + 1, count - 1, found));
 	}
 	if (node->type->kind == CTF_VARIANT && node->is_whole && !node->type->is_optional) {
 		for (size_t i = 0; i < node->child_count; i++)
@@ -142,38 +143,51 @@ static struct error *connect(struct ctf_binder *binder, struct ctf_node *node,
 	return ctf_count_fields(binder, targets->count - 1);
 }
 
-// The option that a label of CTF 1.8 names, with or without the underscore of a field's name.
-static size_t option_named(const struct ctf_type *variant, const char *label)
+static bool is_declared_as(const void *option, const void *label)
 {
-	size_t option = SIZE_MAX;
-
-	for (size_t i = 0; i < variant->member_count; i++) {
-		if (!strcmp(variant->members[i].declared_name, label))
-			return i;
-		if (!strcmp(variant->members[i].name, label))
-			option = i;
-	}
-	return option;
+	return !strcmp(((const struct ctf_member *)option)->declared_name, label);
 }
 
+static bool is_named(const void *option, const void *label)
+{
+	return !strcmp(((const struct ctf_member *)option)->name, label);
+}
+
+static uint64_t hash_name(const char *name)
+{
+	return hash_bytes(bytes_of_text(text_of(name + strspn(name, "_"))));
+}
+
+// In CTF 1.8 a label chooses the option of its name, with or without the option's underscore.
 static struct error *choose_by_labels(struct ctf_binder *binder, struct ctf_node *node,
 				      const struct field *selector)
 {
+	const struct ctf_member *members = node->type->members;
+	struct table options = { 0 };
+
 	if (!selector->label_count)
 		return error_failed("its selector '%s' is not an enumeration", selector->name);
 	TRY(ctf_count_fields(binder, selector->label_count));
 	struct ctf_choice *choices =
 		ARENA_ARRAY(&binder->metadata->arena, struct ctf_choice, selector->label_count);
 
-	node->choices = choices;
+	for (size_t i = 0; i < node->type->member_count; i++)
+		table_add(&options, hash_name(members[i].name), (void *)&members[i]);
 	for (size_t i = 0; i < selector->label_count; i++) {
 		const struct label *label = &selector->labels[i];
-		size_t option = option_named(node->type, label->name);
+		uint64_t hash = hash_name(label->name);
+		const struct ctf_member *option =
+			table_find(&options, hash, is_declared_as, label->name);
 
-		if (option != SIZE_MAX)
+		if (!option)
+			option = table_find(&options, hash, is_named, label->name);
+		if (option)
 			choices[node->choice_count++] =
-				(struct ctf_choice){ label->first, label->last, option };
+				(struct ctf_choice){ label->first, label->last,
+						     (size_t)(option - members) };
 	}
+	node->choices = choices;
+	table_deinit(&options);
 	return NULL;
 }
 

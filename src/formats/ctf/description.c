@@ -6,6 +6,16 @@ struct traces {
 	size_t count;
 };
 
+static const char *common_string(const char *a, const char *b)
+{
+	return a && b && !strcmp(a, b) ? a : NULL;
+}
+
+static const char *kept_string(struct trace *trace, const char *string)
+{
+	return string ? arena_string(&trace->arena, text_of(string)) : NULL;
+}
+
 // NULL unless the traces that have the setting agree on it. LTTng and perf name some differently.
 static const char *common_setting(struct trace *trace, struct traces traces, const char *name,
 				  const char *other_name)
@@ -22,7 +32,27 @@ static const char *common_setting(struct trace *trace, struct traces traces, con
 			return NULL;
 		common = value ? value : common;
 	}
-	return common ? arena_string(&trace->arena, text_of(common)) : NULL;
+	return kept_string(trace, common);
+}
+
+static bool is_shared(struct traces traces, const struct ctf_setting *setting)
+{
+	for (size_t i = 1; i < traces.count; i++)
+		if (!common_string(ctf_setting(&traces.layouts[i]->metadata, setting->name),
+				   setting->value))
+			return false;
+	return true;
+}
+
+static bool is_described(const char *name)
+{
+	static const char *const names[] = { "machine", "hostname",       "host",
+					     "sysname", "kernel_release", "release" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+		if (!strcmp(names[i], name))
+			return true;
+	return false;
 }
 
 static void describe_machine(struct trace *trace, struct traces traces)
@@ -37,18 +67,8 @@ static void describe_machine(struct trace *trace, struct traces traces)
 	if (machine)
 		trace_set_machine(trace, text_of(machine));
 	vector_each(setting, &first->environment)
-		if (traces.count == 1 || common_setting(trace, traces, setting->name, NULL))
+		if (is_shared(traces, setting) && !is_described(setting->name))
 			trace_add_property(trace, setting->name, setting->value);
-}
-
-static const char *common_string(const char *a, const char *b)
-{
-	return a && b && !strcmp(a, b) ? a : NULL;
-}
-
-static const char *kept_string(struct trace *trace, const char *string)
-{
-	return string ? arena_string(&trace->arena, text_of(string)) : NULL;
 }
 
 static struct trace_clock merge_clocks(struct trace_clock a, struct trace_clock b)

@@ -173,8 +173,8 @@ struct error *ctf_parse_json(struct ctf_metadata *metadata, struct text text)
 	while (!parser.error && text_split(&text, CTF_FRAGMENT_SEPARATOR, &fragment))
 		if (text_trim(fragment).length)
 			parse_fragment(&parser, fragment, !count++);
-	// CTF 2 has no byte order for a whole trace.
-	metadata->big_endian = parser.big_endian_count > parser.little_endian_count;
+	// CTF 2 has no byte order for a whole trace, so the commoner one stands for it.
+	metadata->big_endian = parser.big_endian_bits > parser.little_endian_bits;
 	json_object_put(parser.aliases);
 	vector_deinit(&parser.aliased_types);
 	return error_within(parser.error, "fragment %zu", count);

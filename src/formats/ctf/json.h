@@ -12,7 +12,7 @@ struct fragment_parser {
 	struct arena *arena;
 	struct json_object *aliases; // names, with indexes into `aliased_types`
 	VECTOR(const struct ctf_type *) aliased_types;
-	size_t big_endian_count, little_endian_count; // of numbers wider than a byte
+	uint64_t big_endian_bits, little_endian_bits; // of all the numbers declared
 	struct error *error;
 };
 

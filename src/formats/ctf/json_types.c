@@ -183,7 +183,7 @@ static struct ctf_type *read_fixed_number(struct fragment_parser *parser,
 	type->number.bits = (uint8_t)bits;
 	type->order = big_endian ? CTF_BIG_ENDIAN : CTF_LITTLE_ENDIAN;
 	type->is_reversed = CHOOSE(parser, "bit order", bit_order, bit_orders) != big_endian;
-	*(big_endian ? &parser->big_endian_count : &parser->little_endian_count) += bits > 8;
+	*(big_endian ? &parser->big_endian_bits : &parser->little_endian_bits) += bits;
 	return type;
 }
 

@@ -59,7 +59,10 @@ struct error *ctf_metadata_parse(struct ctf_metadata *metadata, struct text text
 	text_consume(&text, BYTE_ORDER_MARK);
 	struct text start = text_trim(text);
 
-	metadata->version = start.length && *start.data == CTF_FRAGMENT_SEPARATOR ? 2 : 1;
+	if (!start.length)
+		return error_failed(
+			"it is empty; the tracer may have been stopped before writing it");
+	metadata->version = *start.data == CTF_FRAGMENT_SEPARATOR ? 2 : 1;
 	return metadata->version == 2 ? ctf_parse_json(metadata, text)
 				      : ctf_parse_tsdl(metadata, text);
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/ctf/description.h"
 #include "formats/ctf/events.h"
+#include "formats/ctf/layout_set.h"
 
 #define RELEASE_INTERVAL ((uint64_t)8 << 20) // bytes read between two returns of mapped pages
 
@@ -21,7 +22,7 @@ struct history {
 
 struct stream_file {
 	struct ctf_stream stream;
-	size_t index; // in the order of paths
+	size_t folder, index; // in the order of paths
 	uint64_t class_id, id;
 	struct history own_history, *history;
 	bool is_at_packet_start;
@@ -33,7 +34,7 @@ struct stream_file {
 struct reader {
 	struct source source;
 	struct ctf_folders folders;
-	VECTOR(struct ctf_layout *) layouts;
+	struct ctf_layout_set layouts;
 	VECTOR(struct stream_file *) files;
 	struct heap heap;
 	struct ctf_event_maker maker;
@@ -187,63 +188,17 @@ static struct error *read_batch(struct source *source, struct batch *batch)
 
 // ---- Opening
 
-struct metadata_text {
-	struct buffer text;
-	const struct ctf_folder *folder;
-};
-
-static int compare_texts_descending(const void *a, const void *b)
-{
-	const struct metadata_text *first = a, *second = b;
-	int order = text_compare(buffer_as_text(&second->text), buffer_as_text(&first->text));
-
-	return order ? order : COMPARE(first->folder, second->folder);
-}
-
-static void add_file(struct reader *reader, const struct input *input,
-		     const struct ctf_layout *layout)
+static void add_file(struct reader *reader, size_t folder, const struct input *input)
 {
 	struct stream_file *file = NEW(struct stream_file);
 
-	ctf_stream_init(&file->stream, input, layout, reader->source.trace);
+	ctf_stream_init(&file->stream, input, reader->layouts.by_folder[folder],
+			reader->source.trace);
+	file->folder = folder;
 	file->index = reader->files.count;
 	file->history = &file->own_history;
 	vector_push(&reader->files, file);
 	reader->source.bytes_total += input->content.size;
-}
-
-// A tracer only appends to its metadata, so the chunks of a rotated session have beginnings of one
-// text. They share the layout of the longest, which this order puts just before them.
-static struct error *compile_layouts(struct reader *reader, struct metadata_text *texts)
-{
-	size_t count = reader->folders.count;
-	struct text compiled = { 0 };
-
-	for (size_t i = 0; i < count; i++) {
-		texts[i].folder = &reader->folders.items[i];
-		const struct input *file = &texts[i].folder->metadata;
-
-		TRY(error_within(ctf_metadata_unpack(file->content, &texts[i].text), "%s",
-				 file->path));
-	}
-	qsort(texts, count, sizeof(*texts), compare_texts_descending);
-	for (size_t i = 0; i < count; i++) {
-		const struct ctf_folder *folder = texts[i].folder;
-		struct text text = buffer_as_text(&texts[i].text);
-		struct ctf_layout *layout =
-			i ? reader->layouts.items[reader->layouts.count - 1] : NULL;
-
-		if (!layout || !text.length || !text_starts_with(compiled, text)) {
-			layout = NEW(struct ctf_layout);
-			vector_push(&reader->layouts, layout);
-			TRY(error_within(ctf_layout_compile(layout, text, reader->source.trace),
-					 "%s", folder->metadata.path));
-			compiled = text;
-		}
-		vector_each(input, &folder->streams)
-			add_file(reader, input, layout);
-	}
-	return NULL;
 }
 
 // Between events of equal time, this is babeltrace2's order.
@@ -262,7 +217,8 @@ static int compare_files(const void *a, const void *b)
 static bool is_same_stream(const struct stream_file *a, const struct stream_file *b)
 {
 	return a->is_at_packet_start && b->is_at_packet_start && a->stream.cls == b->stream.cls &&
-	       a->stream.cls->role_bits[CTF_STREAM_ID] && a->id == b->id;
+	       a->stream.cls->role_bits[CTF_STREAM_ID] && a->id == b->id &&
+	       (a->stream.layout->metadata.has_uuid || a->folder == b->folder);
 }
 
 static void start_merge(struct reader *reader)
@@ -294,12 +250,8 @@ static void destroy(struct source *source)
 		ctf_stream_deinit(&(*file)->stream);
 		free(*file);
 	}
-	vector_each(layout, &reader->layouts) {
-		ctf_layout_deinit(*layout);
-		free(*layout);
-	}
 	vector_deinit(&reader->files);
-	vector_deinit(&reader->layouts);
+	ctf_layout_set_deinit(&reader->layouts);
 	vector_deinit(&reader->heap);
 	ctf_event_maker_deinit(&reader->maker);
 	ctf_folders_deinit(&reader->folders);
@@ -310,22 +262,25 @@ struct error *ctf_source_open(const char *path, struct ctf_folders *folders,
 			      struct catalog *catalog, struct source **ret)
 {
 	struct reader *reader = NEW(struct reader);
-	AUTO_FREE struct metadata_text *texts = allocate(folders->count, sizeof(*texts));
 
 	reader->source = (struct source){ .trace = trace_create(catalog, path, "CTF"),
 					  .read = read_batch,
 					  .destroy = destroy };
 	reader->folders = *folders;
 	*folders = (struct ctf_folders){ 0 };
-	struct error *error = compile_layouts(reader, texts);
+	struct error *error =
+		ctf_layout_set_compile(&reader->layouts, &reader->folders, reader->source.trace);
 
-	for (size_t i = 0; i < reader->folders.count; i++)
-		buffer_deinit(&texts[i].text);
 	if (error) {
 		destroy(&reader->source);
 		return error;
 	}
-	ctf_describe(reader->source.trace, reader->layouts.items, reader->layouts.count);
+	ctf_describe(reader->source.trace, reader->layouts.usable.items,
+		     reader->layouts.usable.count);
+	for (size_t i = 0; i < reader->folders.count; i++)
+		if (reader->layouts.by_folder[i])
+			vector_each(input, &reader->folders.items[i].streams)
+				add_file(reader, i, input);
 	ctf_event_maker_init(&reader->maker, reader->source.trace);
 	start_merge(reader);
 	*ret = &reader->source;

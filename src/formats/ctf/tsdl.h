@@ -1,5 +1,5 @@
-// The parser of TSDL: tsdl.c reads its blocks, tsdl_types.c its types, and tsdl_values.c the
-// attributes of both.
+// The parser of TSDL: tsdl.c reads its blocks, tsdl_types.c and tsdl_scalars.c its types, and
+// tsdl_values.c the attributes of both.
 #pragma once
 
 #include "base/names.h"
@@ -53,6 +53,14 @@ unsigned tsdl_keyword(struct tsdl_parser *parser, const struct tsdl_attribute *a
 		      const struct tsdl_keyword *keywords);
 bool tsdl_boolean(struct tsdl_parser *parser, const struct tsdl_attribute *attribute);
 enum ctf_order tsdl_byte_order(struct tsdl_parser *parser, const struct tsdl_attribute *attribute);
+
+// Each of these reads what follows its keyword.
+const struct ctf_type *tsdl_number(struct tsdl_parser *parser, enum field_kind kind);
+const struct ctf_type *tsdl_string(struct tsdl_parser *parser);
+// The body of an enumeration.
+void tsdl_labels(struct tsdl_parser *parser, struct field *number);
+// Fails unless `bits` is one.
+uint32_t tsdl_alignment(struct tsdl_parser *parser, uint64_t bits);
 
 // Never NULL, even after an error.
 const struct ctf_type *tsdl_type(struct tsdl_parser *parser);

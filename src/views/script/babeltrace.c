@@ -198,7 +198,7 @@ static const struct field header_fields[HEADER_FIELD_COUNT] = {
 	[CPU] = { "cpu_id", FIELD_SIGNED, .bits = 32 },
 	[PID] = { "pid", FIELD_SIGNED, .bits = 32 },
 	[TID] = { "tid", FIELD_SIGNED, .bits = 32 },
-	[PROCNAME] = { "procname", FIELD_STRING },
+	[PROCNAME] = { "procname", .kind = FIELD_STRING },
 	[IP] = { "ip", FIELD_UNSIGNED, .bits = 64, .base = 16 },
 	[PERIOD] = { "period", FIELD_UNSIGNED, .bits = 64 },
 	[CALLCHAIN] = { "callchain", FIELD_ARRAY, .children = &address, .child_count = 1 },

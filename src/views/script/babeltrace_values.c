@@ -229,7 +229,8 @@ static uint64_t mask_of(const struct field *field)
 struct value_format value_format_create(struct value_formats *formats, const struct field *field,
 					struct text lead, bool is_named)
 {
-	struct value_format format = { .notation = notation_of(field), .mask = mask_of(field) };
+	struct value_format format = { .notation = (uint8_t)notation_of(field),
+				       .mask = mask_of(field) };
 	size_t count = field->kind == FIELD_ARRAY ? 1 : field->child_count;
 	struct value_format *children = ARENA_ARRAY(&formats->arena, struct value_format, count);
 	bool is_struct = field->kind == FIELD_STRUCT;

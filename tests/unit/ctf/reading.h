@@ -66,7 +66,7 @@ static inline void print_source(struct reading *reading, struct source *source)
 static inline void read_streams(struct reading *reading, struct bytes metadata,
 				const struct bytes *streams, size_t count)
 {
-	struct catalog catalog = { .diagnostics = { keep_message, &reading->messages } };
+	struct catalog catalog = { .diagnostics = { keep_message, .context = &reading->messages } };
 	struct ctf_folders folders = { 0 };
 	struct ctf_folder *folder = vector_slot(&folders, 0);
 	struct source *source;

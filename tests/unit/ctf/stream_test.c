@@ -257,6 +257,19 @@ TEST(contexts_give_the_thread_and_each_new_name)
 			 "1/2 is sh; 1/2 at 0 for 1; 1/2 at 0 for 1; 1/2 is ls; 1/2 at 0 for 1; ");
 }
 
+TEST(a_switch_names_both_threads_and_the_idle_one_loses_its_cpu)
+{
+	AUTO_READING reading = { .on_event = print_header };
+
+	read_trace(
+		&reading,
+		TSDL_START(
+			"le") "event { name = sched_switch; fields := struct {"
+			      "  string prev_comm; u8 prev_tid; string next_comm; u8 next_tid; }; };",
+		DATA("swapper/3\0\0kworker/3\0\7"));
+	assert_buffer_is(&reading.text, "-1/0 is swapper; -1/7 is kworker/3; -1/-1 at 0 for 1; ");
+}
+
 TEST(the_fields_of_converted_samples_give_the_header)
 {
 	AUTO_READING reading = { .on_event = print_header };
@@ -307,6 +320,7 @@ RUN_TESTS(cmocka_unit_test(streams_merge_by_time_then_by_id),
 	  cmocka_unit_test(time_that_steps_back_is_kept_and_noted),
 	  cmocka_unit_test(each_way_to_show_a_clock), cmocka_unit_test(deltas_carry_across_batches),
 	  cmocka_unit_test(contexts_give_the_thread_and_each_new_name),
+	  cmocka_unit_test(a_switch_names_both_threads_and_the_idle_one_loses_its_cpu),
 	  cmocka_unit_test(the_fields_of_converted_samples_give_the_header),
 	  cmocka_unit_test(events_without_bounds_are_refused),
 	  cmocka_unit_test(changed_bytes_never_cost_an_intact_stream))

@@ -111,8 +111,7 @@ static void drop_redundant_link(struct unwinder *unwinder, const struct event *e
 	bool has_frame =
 		rule->cfa.base != trace->arch->convention->stack_pointer || rule->cfa.offset;
 	bool is_saved = rule->return_address.kind == IN_MEMORY;
-	// With the return address in another register, a system call or a bcl may have used this
-	// one.
+	// With the return address elsewhere, any call may have overwritten the register.
 	bool is_reused = rule->return_address.base != POWERPC_LINK_REGISTER &&
 			 (link.address == pc.address ||
 			  (pc.frame->symbol && link.frame->symbol == pc.frame->symbol));

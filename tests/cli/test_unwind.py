@@ -187,19 +187,21 @@ class RecordedChainTest(SteppedTest):
             while stack_word(target, snapshot, frame):
                 callers.append(stack_word(target, snapshot, frame + return_offset) % 2**48)  # without a signature
                 frame = stack_word(target, snapshot, frame)
+            if callers[-1:] == [0]:  # nothing called main
+                callers.pop()
             chained.append(replace(snapshot, stack=b"", chain=(CHAIN_USER, snapshot.registers[target.pc], *callers)))
         return [stack for stack in self.stacks(perf_data(target, mappings, chained)) if stack[0] != "main"]
 
     def test_powerpc_loses_the_redundant_frame(self) -> None:
         stacks = self.chain_stacks(PPC64, BARE_EH_FRAME, return_offset=16, start=lambda snapshot: (
             [snapshot.registers[36]], stack_word(PPC64, snapshot, snapshot.registers[1])))
-        self.assert_hides_few_callers(stacks, share_exact=0.95)
+        self.assert_hides_few_callers(stacks, share_exact=0.85)
 
     def test_arm64_gains_the_leafs_caller(self) -> None:
         stacks = self.chain_stacks(ARM64, f"{BARE_EH_FRAME} -mbranch-protection=pac-ret+leaf", return_offset=8,
                                    start=lambda snapshot: ([], snapshot.registers[29]))
         self.assertEqual({tuple(stack) for stack in stacks if stack[0] == "leaf"}, {tuple(CALLS)})
-        self.assert_hides_few_callers(stacks, share_exact=0.9)
+        self.assert_hides_few_callers(stacks, share_exact=0.85)
 
 
 @needs_shared

@@ -1,6 +1,9 @@
 #include "pipeline/formats.h"
 
+#include "formats/ctf/reader.h"
 #include "formats/perf/reader.h"
+#include "formats/rtems/reader.h"
+#include "formats/tracedat/tracedat.h"
 
 // RTEMS is last, because its console logs are recognised by a search.
 static const struct format *const formats[] = { &perf_format, &tracedat_format, &ctf_format,

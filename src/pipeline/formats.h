@@ -3,7 +3,7 @@
 
 #include "event/source.h"
 
-extern const struct format tracedat_format, ctf_format, rtems_format;
+extern const struct format ctf_format;
 
 struct error *source_open(struct input *input, const struct source_options *options,
 			  struct source **ret);

@@ -5,6 +5,8 @@
 
 #include "symbols/address_space.h"
 
+#define RECENT_TASK_COUNT 64
+
 // What the threads of a process share.
 struct process {
 	const struct address_space *space;
@@ -180,26 +182,35 @@ static struct thread *apply(struct tracker *tracker, const struct event *event)
 	}
 }
 
+// The tasks of recent samples, by the low bits of the tid, while nothing has changed.
+struct recent_tasks {
+	const struct task *items[RECENT_TASK_COUNT];
+	uint64_t valid; // a bit for each
+};
+
 void tracker_stamp(struct tracker *tracker, struct batch *batch)
 {
-	const struct event *previous = NULL; // a sample with nothing changed since
+	struct recent_tasks recent = { 0 };
 	struct mapping_change code;
 
 	for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
 		while (unlikely(modules_next_jit_code(tracker->modules, event->time, &code))) {
 			apply_mapping(tracker, &code);
-			previous = NULL;
+			recent.valid = 0;
 		}
 		if (unlikely(event->cls->kind != EVENT_SAMPLE)) {
 			event->task = current_task(tracker, apply(tracker, event));
-			previous = NULL;
+			recent.valid = 0;
 			continue;
 		}
-		if (previous && previous->tid == event->tid && previous->pid == event->pid)
-			event->task = previous->task;
-		else
-			event->task =
+		size_t slot = (uint32_t)event->tid % RECENT_TASK_COUNT;
+
+		if (unlikely(!(recent.valid & BIT(slot)) || recent.items[slot]->tid != event->tid ||
+			     recent.items[slot]->pid != event->pid)) {
+			recent.items[slot] =
 				current_task(tracker, find_thread(tracker, event->pid, event->tid));
-		previous = event;
+			recent.valid |= BIT(slot);
+		}
+		event->task = recent.items[slot];
 	}
 }

@@ -140,8 +140,9 @@ ALWAYS_INLINE void registers_layout(struct codec *codec, uint64_t mask, struct r
 ALWAYS_INLINE void stack_dump_layout(struct codec *codec, struct sample *sample)
 {
 	counted_bytes_layout(codec, &sample->stack, 8);
-	if (sample->stack.size)
-		codec_u64(codec, &sample->stack_used);
+	if (!sample->stack.size)
+		return;
+	codec_u64(codec, &sample->stack_used);
 	if (codec_reading(codec) && sample->stack_used > sample->stack.size)
 		cursor_fail(&codec->cursor);
 }

@@ -2,16 +2,22 @@
 
 ALWAYS_INLINE struct event *add_sample(struct batch *batch, const struct perf_event *owner,
 				       const struct record *record, const uint8_t *data,
-				       const struct sample *sample)
+				       const struct sample *sample, bool big_endian)
 {
 	struct event *event = batch_add(batch, &owner->cls);
 	uint64_t parts = owner->shape.parts;
 
 	event_set_context(event, parts, sample);
 	event->has |= (parts & SAMPLE_IP ? HAS_IP : 0) | (parts & SAMPLE_CALLCHAIN ? HAS_CHAIN : 0);
-	event->ip = sample->ip;
-	event->chain = sample->chain;
-	event->payload = sample->raw;
+	if (parts & SAMPLE_IP)
+		event->ip = sample->ip;
+	// Member by member, as they were just stored: a wider load would have to wait for the
+	// stores.
+	if (parts & SAMPLE_CALLCHAIN)
+		event->chain =
+			(struct words){ sample->chain.data, sample->chain.count, 8, big_endian };
+	if (parts & SAMPLE_RAW)
+		event->payload = (struct bytes){ sample->raw.data, sample->raw.size };
 	event->mode = record->header.misc & MISC_CPU_MODE;
 	event->format_flags = (uint16_t)owner->index;
 	event->record = data;
@@ -165,7 +171,9 @@ static bool release_queue(struct translator *translator, struct deferred_queue *
 
 		perf_parse_sample(owner, data, record->header.size, translator->file->big_endian,
 				  &sample);
-		join_chain(add_sample(batch, owner, record, data, &sample), later, &batch->arena);
+		join_chain(add_sample(batch, owner, record, data, &sample,
+				      translator->file->big_endian),
+			   later, &batch->arena);
 		if (has_counters(owner) && !expand_counters(translator, record, batch))
 			return false;
 		queue->first = held->next;
@@ -219,25 +227,26 @@ static void report_bad_sample(const struct perf_file *file, const struct perf_ev
 			     owner->cls.name.raw.data);
 }
 
-// False if the batch has no room for it.
+// False if the batch has no room for it. `sample` is scratch space: clearing it for each record
+// would cost as much as all the rest, so parts that the record lacks hold stale values.
 ALWAYS_INLINE bool translate_sample(struct translator *translator, const struct record *record,
-				    struct batch *batch, bool big_endian)
+				    struct batch *batch, struct sample *sample, bool big_endian)
 {
 	const struct perf_event *owner =
 		perf_event_of_record(translator->file, record->data, record->header);
 	const uint8_t *data = record_for_batch(record, batch);
-	struct sample sample = { 0 };
 
 	if (unlikely(!owner || !sample_shape_is_known(&owner->shape) ||
-		     !perf_parse_sample(owner, data, record->header.size, big_endian, &sample))) {
+		     !perf_parse_sample(owner, data, record->header.size, big_endian, sample))) {
 		report_bad_sample(translator->file, owner, record->offset);
 		return true;
 	}
-	if (unlikely(attr_flag(&owner->attr, ATTR_DEFER_CALLCHAIN)) && is_deferred(sample.chain)) {
-		defer(translator, record, sample.tid);
+	if (unlikely(attr_flag(&owner->attr, ATTR_DEFER_CALLCHAIN)) &&
+	    owner->shape.parts & SAMPLE_CALLCHAIN && is_deferred(sample->chain)) {
+		defer(translator, record, sample->tid);
 		return true;
 	}
-	add_sample(batch, owner, record, data, &sample);
+	add_sample(batch, owner, record, data, sample, big_endian);
 	return likely(!has_counters(owner)) || expand_counters(translator, record, batch);
 }
 
@@ -245,8 +254,10 @@ ALWAYS_INLINE bool translate_samples_in_order(struct translator *translator, str
 					      struct record *record, struct batch *batch,
 					      bool big_endian)
 {
+	struct sample sample = { 0 };
+
 	do {
-		if (!translate_sample(translator, record, batch, big_endian))
+		if (!translate_sample(translator, record, batch, &sample, big_endian))
 			return true;
 		translator->file->record_counts[RECORD_SAMPLE]++;
 		if (!order_next(order, translator->file, record))

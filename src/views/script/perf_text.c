@@ -3,6 +3,7 @@
 #include "views/script/perf_details.h"
 
 #define COMM_WIDTH 16
+#define PREFETCH_DISTANCE 4
 #define LONGEST_NUMBERS 96 // pid, tid, CPU, time and period, with what lies between them
 #define DEFAULT_PLACE (COLUMN_SYM | COLUMN_SYMOFF | COLUMN_DSO)
 #define PLACE_COLUMNS (DEFAULT_PLACE | COLUMN_DSOFF | COLUMN_SRCLINE)
@@ -10,7 +11,7 @@
 // How one class is printed.
 struct plan {
 	bool is_made, is_shown;
-	bool shows_stack; // in place of the address, and then the comm is not padded
+	bool pads_comm; // not before a stack
 	unsigned columns;
 	struct text name; // padded, with its colon
 };
@@ -18,6 +19,7 @@ struct plan {
 struct plans {
 	VECTOR(struct plan) by_class;
 	struct arena arena;
+	const struct frame *frames[BATCH_CAPACITY]; // of the batch in hand
 };
 
 struct perf_text {
@@ -42,8 +44,8 @@ static struct plan make_plan(const struct perf_text *view, const struct event_cl
 
 	plan.is_shown =
 		cls->kind == EVENT_SAMPLE ? plan.columns != 0 : script_shows_class(options, cls);
-	plan.shows_stack = !options->hide_stacks && plan.columns & COLUMN_IP &&
-			   model->sample_parts & SAMPLE_CALLCHAIN;
+	plan.pads_comm = options->hide_stacks || !(plan.columns & COLUMN_IP) ||
+			 !(model->sample_parts & SAMPLE_CALLCHAIN);
 	if (cls->kind != EVENT_SAMPLE) {
 		plan.columns &= ~(unsigned)COLUMN_PERIOD;
 		plan.name = cls->name.plain;
@@ -109,7 +111,7 @@ ALWAYS_INLINE void print_start(const struct line *line, const struct plan *plan,
 	struct buffer *out = &line->worker->out;
 	size_t room =
 		COMM_WIDTH + event->task->comm->plain.length + LONGEST_NUMBERS + plan->name.length;
-	char *to = put_thread(buffer_reserve(out, room), event, line->columns, !plan->shows_stack);
+	char *to = put_thread(buffer_reserve(out, room), event, line->columns, plan->pads_comm);
 
 	if (unlikely(line->columns & (COLUMN_MISC | COLUMN_TOD))) {
 		buffer_commit(out, to);
@@ -141,7 +143,7 @@ ALWAYS_INLINE void print_place(const struct line *line, char before, uint64_t ad
 	char *to = put_hex_right(put_char(buffer_reserve(out, 20 + frame->text.length), before),
 				 address, 16);
 
-	if (likely((line->columns & PLACE_COLUMNS) == DEFAULT_PLACE && !frame->is_inlined)) {
+	if (likely((line->columns & PLACE_COLUMNS) == DEFAULT_PLACE)) {
 		to = put_frame_text(put_char(to, ' '), frame->text);
 	} else {
 		buffer_commit(out, to);
@@ -151,16 +153,24 @@ ALWAYS_INLINE void print_place(const struct line *line, char before, uint64_t ad
 	buffer_commit(out, ends_line ? put_char(to, '\n') : to);
 }
 
+ALWAYS_INLINE bool shows_stack(const struct script_options *options, unsigned columns,
+			       const struct event *event)
+{
+	return columns & COLUMN_IP && event->has & HAS_CHAIN && !options->hide_stacks;
+}
+
 static void print_stack(const struct line *line)
 {
 	struct stack stack = unwind(line->worker->unwinder, line->event, &line->options->stack);
 
 	buffer_char(&line->worker->out, '\n');
 	for (size_t i = 0; i < stack.depth; i++)
+		__builtin_prefetch(stack.entries[i].frame->text.data);
+	for (size_t i = 0; i < stack.depth; i++)
 		print_place(line, '\t', stack.entries[i].address, stack.entries[i].frame, true);
 }
 
-ALWAYS_INLINE void print_sample(const struct line *line)
+ALWAYS_INLINE void print_sample(const struct line *line, const struct frame *frame)
 {
 	const struct event *event = line->event;
 	struct worker *worker = line->worker;
@@ -172,11 +182,10 @@ ALWAYS_INLINE void print_sample(const struct line *line)
 		event_print(event, &worker->print, &worker->out);
 	if (unlikely(line->columns & COLUMNS_BEFORE_PLACE))
 		print_columns_before_place(line);
-	if (line->columns & COLUMN_IP && event->has & HAS_CHAIN && !line->options->hide_stacks)
+	if (shows_stack(line->options, line->columns, event))
 		print_stack(line);
-	else if (line->columns & COLUMN_IP && event->has & HAS_IP)
-		print_place(line, ' ', event->ip,
-			    resolve(worker->resolver, event->task, event->mode, event->ip), false);
+	else if (frame)
+		print_place(line, ' ', event->ip, frame, false);
 	if (unlikely(line->columns & COLUMNS_AFTER_PLACE))
 		print_columns_after_place(line);
 }
@@ -193,6 +202,27 @@ ALWAYS_INLINE uint64_t shown_time(const struct script_options *options, const st
 	return time;
 }
 
+// Makes the plans, and finds each lone address's frame. In a pass of its own, the cache misses of
+// many events overlap.
+static void prepare(const struct perf_text *view, struct plans *plans, struct worker *worker,
+		    const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct event *event = &batch->events[i];
+		struct plan *plan = vector_slot(&plans->by_class, event->cls->index);
+
+		if (unlikely(!plan->is_made))
+			*plan = make_plan(view, event->cls, &plans->arena);
+		plans->frames[i] = NULL;
+		if (plan->columns & COLUMN_IP && event->has & HAS_IP &&
+		    !shows_stack(view->options, plan->columns, event)) {
+			plans->frames[i] =
+				resolve(worker->resolver, event->task, event->mode, event->ip);
+			__builtin_prefetch(&plans->frames[i]->text);
+		}
+	}
+}
+
 static void process(struct sink *sink, struct worker *worker, const struct batch *batch)
 {
 	struct perf_text *view = CONTAINER_OF(sink, struct perf_text, sink);
@@ -204,11 +234,13 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 
 	if (!plans)
 		plans = view->plans[worker->index] = NEW(struct plans);
-	batch_each(event, batch) {
-		struct plan *plan = vector_slot(&plans->by_class, event->cls->index);
+	prepare(view, plans, worker, batch);
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct event *event = &batch->events[i];
+		const struct plan *plan = &plans->by_class.items[event->cls->index];
 
-		if (unlikely(!plan->is_made))
-			*plan = make_plan(view, event->cls, &plans->arena);
+		if (i + PREFETCH_DISTANCE < batch->count && plans->frames[i + PREFETCH_DISTANCE])
+			__builtin_prefetch(plans->frames[i + PREFETCH_DISTANCE]->text.data);
 		if (unlikely(!plan->is_shown))
 			continue;
 		struct line line = { options, worker, event,
@@ -220,7 +252,7 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 		}
 		print_start(&line, plan, shown_time(options, event, &origin));
 		if (likely(event->cls->kind == EVENT_SAMPLE))
-			print_sample(&line);
+			print_sample(&line, plans->frames[i]);
 		else
 			script_print_bookkeeping(event, worker);
 		buffer_char(&worker->out, '\n');

@@ -12,8 +12,8 @@
 
 enum {
 	ROW_HEIGHT = 17,
-	TOP_MARGIN = 56,
-	BOTTOM_MARGIN = 28
+	TOP_MARGIN = 10,
+	CAPTION_HEIGHT = 80
 };
 
 static const char style[] =
@@ -69,6 +69,7 @@ static const char script[] =
 	"  if (event.key === '/') ask();\n"
 	"  if (event.key === 'Escape') zoom(boxes[0]), search('');\n"
 	"};\n"
+	"onload = () => scrollTo(0, document.documentElement.height.baseVal.value);\n"
 	"]]></script>\n";
 
 struct painter {
@@ -137,12 +138,14 @@ static void print_boxes(const struct painter *painter, const struct call_node *n
 		print_boxes(painter, &node->children[i], offset, row);
 }
 
-static void print_heading(const struct painter *painter)
+// It goes below the boxes, where a graph that is higher than the window opens.
+static void print_caption(const struct painter *painter, size_t top)
 {
 	const struct event_choice *events = &painter->tree->events;
 	struct buffer *out = painter->out;
 
-	buffer_string(out, "<text x=\"10\" y=\"24\" font-size=\"17\">");
+	buffer_printf(out, "<svg x=\"1%%\" y=\"%zu\" width=\"98%%\">\n", top);
+	buffer_string(out, "<text id=\"details\" y=\"18\"/>\n<text y=\"46\" font-size=\"17\">");
 	vector_each(cls, &events->classes) {
 		buffer_string(out, cls == events->classes.items ? "" : ", ");
 		buffer_markup(out, (*cls)->name.plain);
@@ -150,9 +153,10 @@ static void print_heading(const struct painter *painter)
 	buffer_string(out, " in ");
 	buffer_markup(out, text_base_name(text_of(events->classes.items[0]->trace->path)));
 	buffer_string(out,
-		      "</text>\n<text x=\"10\" y=\"44\">Click a box to zoom, / to search, "
-		      "Esc to reset. The kernel is blue.</text>\n"
-		      "<text id=\"search\" x=\"99%\" y=\"24\" text-anchor=\"end\">Search</text>\n");
+		      "</text>\n<text y=\"66\">Click a box to zoom, / to search, Esc to reset. "
+		      "The kernel is blue.</text>\n"
+		      "<text id=\"search\" x=\"100%\" y=\"46\" text-anchor=\"end\">Search</text>\n"
+		      "</svg>\n");
 }
 
 static struct error *write_flame_graph(const struct profile_output *to)
@@ -163,19 +167,19 @@ static struct error *write_flame_graph(const struct profile_output *to)
 
 	TRY(named_tree_build(&tree, to, &naming));
 	struct painter painter = { &tree, 1 + count_rows(&tree.root), &out };
-	size_t height = TOP_MARGIN + painter.row_count * ROW_HEIGHT + BOTTOM_MARGIN;
+	size_t height = TOP_MARGIN + painter.row_count * ROW_HEIGHT;
 
 	buffer_printf(
 		&out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"100%%\" height=\"%zu\">\n%s",
-		height, style);
-	print_heading(&painter);
+		height + CAPTION_HEIGHT, style);
 	buffer_string(&out, "<svg id=\"boxes\" x=\"1%\" width=\"98%\">\n");
 	print_box(&painter, &(struct named_step){ .name = TEXT("all") }, &tree.root, 0, 0);
 	print_boxes(&painter, &tree.root, 0, 1);
-	buffer_printf(&out, "</svg>\n<text id=\"details\" x=\"10\" y=\"%zu\"/>\n%s</svg>\n",
-		      height - 10, script);
+	buffer_string(&out, "</svg>\n");
+	print_caption(&painter, height);
+	buffer_printf(&out, "%s</svg>\n", script);
 	return output_flush(to->output, &out);
 }
 

@@ -1,5 +1,6 @@
 // `pack`: names and unwinds every sample once, and appends to the recording what that used.
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,9 +78,10 @@ static struct error *append_pack(struct session *session, struct output *output)
 	pack_begin(modules);
 	TRY(cli_run(session, &sink));
 	TRY(pack_write(modules, with_lines, output, &summary));
-	cli_message("packed the symbols of %zu of the %zu binaries that were hit, in %.1f MB",
+	cli_message("packed the symbols of %zu of the %zu binaries that were hit, in %" PRIu64
+		    " KiB",
 		    summary.module_count, summary.module_count + summary.missing_count,
-		    (double)summary.size / 1e6);
+		    align_up(summary.size, 1024) / 1024);
 	return NULL;
 }
 

@@ -18,7 +18,7 @@ static const char *const information_sections[] = {
 
 struct handle {
 	bool was_opened;
-	struct buffer decompressed;
+	struct buffer extract;
 	Elf *elf;
 	Dwarf *dwarf;
 };
@@ -49,26 +49,28 @@ static void open_image(struct handle *handle, struct bytes image)
 	handle->elf = image.size ? elf_memory((char *)image.data, image.size) : NULL;
 }
 
-static bool has_compressed_section(const struct elf *elf)
+// libdw would decompress every section, and older ones know no zstd. If we have not found the file
+// that dwz split off, it would take whatever is at that path here.
+static bool needs_extract(const struct dwarf_files *files, const struct elf *elf)
 {
+	if (elf_section_named(elf, ".gnu_debugaltlink") && !files->shared.dwarf)
+		return true;
 	vector_each(section, &elf->sections)
 		if (elf_section_is_compressed(section))
 			return true;
 	return false;
 }
 
-// libdw would decompress every section, and older ones know no zstd. It gets a file that has only
-// `sections`, ready to read.
-static void open_decompressed(struct module_state *state, struct handle *handle,
-			      const struct object_file *file, const char *const *sections)
+static void open_extract(struct module_state *state, struct handle *handle,
+			 const struct object_file *file, const char *const *sections)
 {
-	struct error *error = elf_extract(&file->elf, sections, &handle->decompressed);
+	struct error *error = elf_extract(&file->elf, sections, &handle->extract);
 
 	if (error)
 		trace_note(state->owner->trace, "%s: %s; its debug information is left out",
 			   file->input.path, error->message);
 	else
-		open_image(handle, buffer_as_bytes(&handle->decompressed));
+		open_image(handle, buffer_as_bytes(&handle->extract));
 	error_destroy(error);
 }
 
@@ -77,8 +79,8 @@ static void open_dwarf(struct module_state *state, struct handle *handle,
 {
 	int descriptor = -1;
 
-	if (has_compressed_section(&file->elf)) {
-		open_decompressed(state, handle, file, sections);
+	if (needs_extract(state->dwarf, &file->elf)) {
+		open_extract(state, handle, file, sections);
 	} else if (file->input.is_mapped && !file->unpacked.length) {
 		// From a descriptor libdw learns the folder, where it also looks for .dwo files.
 		descriptor = open(file->input.path, O_RDONLY | O_CLOEXEC);
@@ -98,7 +100,7 @@ static void close_handle(struct handle *handle)
 {
 	dwarf_end(handle->dwarf);
 	elf_end(handle->elf);
-	buffer_deinit(&handle->decompressed);
+	buffer_deinit(&handle->extract);
 }
 
 void dwarf_files_destroy(struct dwarf_files *files)
@@ -149,9 +151,9 @@ struct Dwarf *dwarf_files_information(struct module_state *state)
 	// A kernel module's debug information has yet to be relocated.
 	if (!file || file->elf.type == ET_REL)
 		return NULL;
-	open_dwarf(state, &files->information, file, information_sections);
 	search_shared_debug(state, file, &files->shared_file);
 	open_dwarf(state, &files->shared, &files->shared_file, information_sections);
+	open_dwarf(state, &files->information, file, information_sections);
 	if (files->information.dwarf && files->shared.dwarf)
 		dwarf_setalt(files->information.dwarf, files->shared.dwarf);
 	return files->information.dwarf;

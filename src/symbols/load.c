@@ -98,6 +98,7 @@ void module_unload(struct module_state *state)
 	object_file_close(&state->debug);
 	object_file_close(&state->binary);
 	input_deinit(&state->list);
+	buffer_deinit(&state->unpacked_list);
 	jitdump_deinit(&state->jitdump);
 	buffer_deinit(&state->packed_body);
 	vector_deinit(&state->packed_excerpts);
@@ -118,12 +119,14 @@ const char *module_symbol_source(struct module *module)
 // NULL if no file could name this kind of module.
 static const char *remedy(const struct module_state *state)
 {
+	const char *system = state->owner->trace->os_name;
+
+	if (system && !strcmp(system, "RTEMS"))
+		return "give the application's executable with --elf";
 	switch (state->identity.kind) {
 	case MODULE_KERNEL:
-		return state->anchor
-			       ? "give the recorded machine's /proc/kallsyms with --kallsyms, "
-				 "or its vmlinux with -k"
-			       : "give its ELF file with -k, or its kallsyms with --kallsyms";
+		return "give the recorded machine's /proc/kallsyms with --kallsyms, "
+		       "or its vmlinux with -k";
 	case MODULE_KERNEL_MODULE:
 		return "give the recorded machine's /proc/kallsyms with --kallsyms, or a copy of its "
 		       "files with --symfs";

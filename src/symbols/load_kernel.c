@@ -3,6 +3,7 @@
 #include "symbols/evidence.h"
 #include "symbols/load.h"
 #include "symbols/search.h"
+#include "symbols/unpack.h"
 
 // Each boot puts the kernel at another address. The recording has that of one symbol, the anchor.
 static bool relocate(struct module_state *state, const char *path)
@@ -26,6 +27,7 @@ static void forget_symbols(struct module_state *state)
 	state->bias = 0;
 	kallsyms_index_deinit(&state->kallsyms_index);
 	input_deinit(&state->list);
+	state->unpacked_list.length = 0;
 }
 
 static bool read_kallsyms(struct module_state *state, const char *path, struct bytes content)
@@ -36,8 +38,9 @@ static bool read_kallsyms(struct module_state *state, const char *path, struct b
 	kallsyms_read((struct text){ (const char *)content.data, content.size }, &state->symbols,
 		      is_everything ? NULL : &state->kallsyms_index);
 	state->symbols.alias_choice = is_everything ? ALIAS_FIRST : ALIAS_BEST;
-	if (content.size && !state->symbols.count)
-		note_rejection(state, path, "has no addresses; only root may see them");
+	if (path && !state->symbols.count)
+		note_rejection(state, path,
+			       "lists no addresses; /proc/kallsyms shows them only to root");
 	if (state->symbols.count && relocate(state, path))
 		state->source = path;
 	else
@@ -45,13 +48,17 @@ static bool read_kallsyms(struct module_state *state, const char *path, struct b
 	return state->source;
 }
 
-// It may be a pipe.
+// It may be a pipe, or compressed.
 static bool read_kallsyms_file(struct module_state *state, const char *path)
 {
 	struct error *error = input_open(&state->list, path);
 
 	error_destroy(error ? error : input_load(&state->list));
-	return read_kallsyms(state, state->list.path, state->list.content);
+	bool is_compressed = unpack_file(state->list.content, &state->unpacked_list);
+
+	return read_kallsyms(state, state->list.path,
+			     is_compressed ? buffer_as_bytes(&state->unpacked_list)
+					   : state->list.content);
 }
 
 static bool read_vmlinux(struct module_state *state)
@@ -86,20 +93,33 @@ static void read_running_kallsyms(struct module_state *state)
 		forget_symbols(state);
 }
 
-void load_kernel(struct module_state *state)
+// With no anchor to place a vmlinux by, a trace's own kallsyms is the better witness.
+static bool read_chosen_file(struct module_state *state)
 {
 	const struct symbol_options *options = &state->owner->options;
-	const struct trace *trace = state->owner->trace;
 
 	if (options->kallsyms)
-		read_kallsyms_file(state, options->kallsyms);
-	else if (options->vmlinux)
-		read_vmlinux(state);
-	else if (trace->kallsyms.size)
+		return read_kallsyms_file(state, options->kallsyms);
+	return options->vmlinux && (state->anchor || !state->owner->trace->kallsyms.size) &&
+	       read_vmlinux(state);
+}
+
+void load_kernel(struct module_state *state)
+{
+	const struct trace *trace = state->owner->trace;
+
+	if (read_chosen_file(state))
+		return;
+	bool was_rejected = state->rejection;
+
+	if (trace->kallsyms.size)
 		read_kallsyms(state, trace->path, trace->kallsyms);
 	// Even the right file is of no use without an anchor to place it by.
 	else if (state->anchor && !read_vmlinux(state) && !read_cached_kallsyms(state))
 		read_running_kallsyms(state);
+	if (was_rejected && state->source)
+		trace_note(trace, "%s; the kernel's symbols come from %s instead", state->rejection,
+			   state->source);
 }
 
 void load_kernel_module(struct module_state *state)

@@ -48,6 +48,7 @@ struct module_state {
 	atomic_bool is_loaded;
 	struct object_file binary, debug, mini_debug;
 	struct input list; // a kallsyms, perf-PID.map or jitdump
+	struct buffer unpacked_list;
 	struct jitdump jitdump;
 	struct buffer packed_body;
 	VECTOR(struct excerpt) packed_excerpts;

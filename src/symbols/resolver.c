@@ -3,7 +3,7 @@
 #include "symbols/address_space.h"
 #include "symbols/place.h"
 
-#define CACHE_BITS 14
+#define CACHE_BITS 15
 #define TEXT_SLACK 32
 
 // The latest answer for the addresses that hash to it. Address spaces never change, so it cannot

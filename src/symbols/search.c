@@ -1,5 +1,6 @@
 #include "symbols/search.h"
 
+#include <unistd.h>
 #if HAVE_ZLIB
 #include <zlib.h>
 #endif
@@ -63,25 +64,33 @@ static const char *objection(const struct search *search, enum proof proof)
 	return "cannot be shown to be the recorded file";
 }
 
+static void reject(struct search *search, const char *path, const char *reason)
+{
+	if (search->file == &search->state->binary)
+		note_rejection(search->state, path, reason);
+	object_file_close(search->file);
+}
+
 static void judge(struct search *search, enum proof proof)
 {
 	const char *reason = objection(search, proof);
 
-	if (!reason)
-		return;
-	if (search->file == &search->state->binary)
-		note_rejection(search->state, search->file->input.path, reason);
-	object_file_close(search->file);
+	if (reason)
+		reject(search, search->file->input.path, reason);
 }
 
 // Takes over `path`, which may be NULL.
 static void try_path(struct search *search, enum proof proof, char *path)
 {
-	if (path && !object_file_is_open(search->file) &&
-	    (proof != PROOF_BUILD_ID || search->build_id.size) &&
-	    object_file_open(search->file, path))
+	AUTO_FREE char *owned = path;
+
+	if (!owned || object_file_is_open(search->file) ||
+	    (proof == PROOF_BUILD_ID && !search->build_id.size))
+		return;
+	if (object_file_open(search->file, path))
 		judge(search, proof);
-	free(path);
+	else if (proof != PROOF_BUILD_ID && !access(path, F_OK))
+		reject(search, path, "cannot be read as an ELF file");
 }
 
 // `suffix` is "/elf", "/vdso" or "/debug".

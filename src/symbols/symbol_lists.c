@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #define TYPICAL_LINE_LENGTH 32
+#define BYTE_ORDER_MARK "\xef\xbb\xbf" // which some editors put first
 
 // "ffffffffc0201000 t name\t[module]"
 struct kallsyms_line {
@@ -34,6 +35,7 @@ ALWAYS_INLINE bool read_eight_digits(const char *digits, uint64_t *ret)
 // Takes a hex number and the blanks around it off the front.
 static bool consume_hex(struct text *text, uint64_t *ret)
 {
+	text_consume(text, TEXT(BYTE_ORDER_MARK));
 	*text = text_trim(*text);
 	if (!text_consume_unsigned(text, 16, ret) || !text->length ||
 	    (text->data[0] != ' ' && text->data[0] != '\t'))
@@ -64,6 +66,8 @@ ALWAYS_INLINE bool parse_line(struct text text, struct kallsyms_line *line)
 	line->type = text.data[0];
 	line->name = (struct text){ text.data + 2, text.length - 2 };
 	line->module = TEXT("");
+	if (unlikely(text.data[2] <= ' '))
+		line->name = text_trim(line->name);
 	const char *bracket = text.data[text.length - 1] == ']'
 				      ? memchr(line->name.data, '[', line->name.length)
 				      : NULL;

@@ -29,13 +29,16 @@ foreach name, library : optional_libraries
 endforeach
 
 includes = include_directories('include', 'src')
-library_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', 'src/cli/*', check: true).stdout().split()
+library_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', 'src/cli/*', '-not', '-path', 'src/api/*', check: true).stdout().split()
 command_sources = run_command('find', 'src/cli', '-name', '*.c', check: true).stdout().split()
 
 internals = static_library('crosstrace-internal', library_sources,
   include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden')
 internals_dependency = declare_dependency(link_with: internals, include_directories: includes,
   dependencies: libraries)
+
+api = static_library('crosstrace-api', 'src/api/event.c', 'src/api/trace.c',
+  dependencies: internals_dependency, gnu_symbol_visibility: 'hidden')
 
 command = executable('crosstrace', command_sources, link_whole: internals,
   include_directories: includes, dependencies: libraries, install: true)

@@ -1,11 +1,11 @@
 # What is installed beside the command.
 
-shared = shared_library('crosstrace', link_whole: internals, dependencies: libraries,
+shared = shared_library('crosstrace', link_whole: api, dependencies: internals_dependency,
   link_args: '-Wl,--version-script=' + (meson.current_source_dir() / 'exports.map'),
   link_depends: 'exports.map', version: meson.project_version(), install: true)
 
 # One object in which all but the xt_ names are local, so that none can clash with a program's.
-sealed = custom_target('sealed', input: internals, output: 'crosstrace.o',
+sealed = custom_target('sealed', input: [api, internals], output: 'crosstrace.o',
   command: [find_program('seal-archive'), '@INPUT@', '@OUTPUT@', cc.cmd_array()])
 static_library('crosstrace', sealed, install: true)
 

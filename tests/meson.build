@@ -7,7 +7,7 @@ test_paths = [
 foreach file : run_command('find', 'unit', '-name', '*_test.c', check: true).stdout().split()
   name = file.substring(5, -2).underscorify()
   test(name, executable(name, file, c_args: test_paths, include_directories: 'unit',
-    build_by_default: false, dependencies: [internals_dependency, cmocka]), suite: 'unit', timeout: 120)
+    build_by_default: false, link_with: api, dependencies: [internals_dependency, cmocka]), suite: 'unit', timeout: 120)
 endforeach
 
 if not meson.is_cross_build()

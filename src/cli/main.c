@@ -70,10 +70,11 @@ static struct error *explain_missing(char **words, bool is_group, bool wants_hel
 	if (!is_group)
 		return error_usage("'%s' is not a command; `crosstrace --help` lists them",
 				   words[0]);
-	if (!wants_help && !(words[1] && (!strcmp(words[1], "--help") || !strcmp(words[1], "-h"))))
+	if (words[1] && strcmp(words[1], "--help") != 0 && strcmp(words[1], "-h") != 0)
 		return error_usage(
-			"'%s%s%s' is not a command; `crosstrace %s --help` lists those that there are",
-			words[0], words[1] ? " " : "", words[1] ? words[1] : "", words[0]);
+			"crosstrace has no '%s %s'; `crosstrace %s --help` lists what it has",
+			words[0], words[1], words[0]);
+	cli_set_exit_status(wants_help || words[1] ? EXIT_DONE : EXIT_USAGE);
 	list_commands(words[0]);
 	return NULL;
 }

@@ -31,6 +31,12 @@ struct perf_text {
 	struct plans *plans[MAX_WORKERS];
 };
 
+// perf aligns the names of a file's events. Other formats list far more than they recorded.
+static bool is_perfs_own(const struct event_class *cls)
+{
+	return cls->methods.read_sample != NULL;
+}
+
 static struct plan make_plan(const struct perf_text *view, const struct event_class *cls,
 			     struct arena *arena)
 {
@@ -50,7 +56,7 @@ static struct plan make_plan(const struct perf_text *view, const struct event_cl
 		plan.columns &= ~(unsigned)COLUMN_PERIOD;
 		plan.name = cls->name.plain;
 	} else if (plan.columns & COLUMN_EVENT) {
-		buffer_text_right(&name, cls->name.plain, view->name_width);
+		buffer_text_right(&name, cls->name.plain, is_perfs_own(cls) ? view->name_width : 0);
 		buffer_string(&name, ": ");
 		plan.name =
 			(struct text){ arena_string(arena, buffer_as_text(&name)), name.length };
@@ -290,8 +296,7 @@ struct sink *perf_text_sink_create(const struct script_options *options,
 		if ((*cls)->kind != EVENT_SAMPLE)
 			continue;
 		view->first_class = view->first_class ? view->first_class : *cls;
-		// Only perf.data lists just the events that were recorded.
-		if ((*cls)->trace->style == STYLE_PERF)
+		if (is_perfs_own(*cls))
 			view->name_width = MAX(view->name_width, (*cls)->name.plain.length);
 	}
 	return &view->sink;

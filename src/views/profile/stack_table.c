@@ -23,6 +23,7 @@ struct remembered_frame {
 struct frame_request {
 	struct stack_entry entry;
 	uint32_t *ret;
+	uint64_t hash; // set by the commit
 };
 
 struct stack_request {
@@ -90,7 +91,7 @@ void stack_table_number_frame(struct stack_table *table, struct worker *worker,
 {
 	__builtin_prefetch(&entry.frame->id);
 	vector_push(&table->numbering->workers[worker->index].frame_requests,
-		    (struct frame_request){ entry, ret });
+		    (struct frame_request){ entry, .ret = ret });
 }
 
 static size_t size_of_stack(size_t depth)
@@ -137,7 +138,7 @@ static bool placement_matters(const struct frame *frame, unsigned detail)
 	return detail & FRAMES_BY_PLACEMENT && !is_whole_function(frame, detail);
 }
 
-static struct frame_identity identity_of(struct stack_entry entry, unsigned detail)
+ALWAYS_INLINE struct frame_identity identity_of(struct stack_entry entry, unsigned detail)
 {
 	const struct frame *frame = entry.frame;
 
@@ -163,13 +164,16 @@ static bool frame_matches(const void *number, const void *key)
 	       text_equal(a->inlined_name, b.inlined_name);
 }
 
-static uint32_t intern_frame(struct stack_table *table, struct stack_entry entry)
+static uint64_t hash_frame(struct frame_identity identity)
+{
+	return hash_combine(hash_combine((uintptr_t)identity.module, identity.place),
+			    identity.placement + identity.inlined_name.length);
+}
+
+static uint32_t intern_frame(struct stack_table *table, struct stack_entry entry, uint64_t hash)
 {
 	struct stack_numbering *numbering = table->numbering;
 	struct frame_query query = { table, identity_of(entry, numbering->detail) };
-	const struct frame_identity *identity = &query.identity;
-	uint64_t hash = hash_combine(hash_combine((uintptr_t)identity->module, identity->place),
-				     identity->placement + identity->inlined_name.length);
 	uint32_t *number = table_find(&numbering->frames, hash, frame_matches, &query);
 
 	if (!number) {
@@ -205,23 +209,38 @@ static uint32_t intern_stack(struct stack_table *table, const struct stack_reque
 	return known->number;
 }
 
-void stack_table_commit(struct stack_table *table, struct worker *worker)
+static void commit_frames(struct stack_table *table, struct worker_state *state)
 {
-	struct worker_state *state = &table->numbering->workers[worker->index];
+	struct stack_numbering *numbering = table->numbering;
+	size_t unknown = 0;
 
+	vector_each(request, &state->frame_requests) {
+		if (recall_frame(state, &request->entry, request->ret))
+			continue;
+		request->hash = hash_frame(identity_of(request->entry, numbering->detail));
+		table_prefetch(&numbering->frames, request->hash);
+		state->frame_requests.items[unknown++] = *request;
+	}
+	state->frame_requests.count = unknown;
 	vector_each(request, &state->frame_requests) {
 		const struct frame *frame = request->entry.frame;
 
-		if (recall_frame(state, &request->entry, request->ret))
-			continue;
-		*request->ret = intern_frame(table, request->entry);
+		*request->ret = intern_frame(table, request->entry, request->hash);
 		*vector_slot(&state->frames, frame->id) = (struct remembered_frame){
 			.address = request->entry.address,
 			.number = *request->ret,
 			.is_known = true,
-			.holds_at_any_address = !placement_matters(frame, table->numbering->detail),
+			.holds_at_any_address = !placement_matters(frame, numbering->detail),
 		};
 	}
+	state->frame_requests.count = 0;
+}
+
+void stack_table_commit(struct stack_table *table, struct worker *worker)
+{
+	struct worker_state *state = &table->numbering->workers[worker->index];
+
+	commit_frames(table, state);
 	vector_each(request, &state->stack_requests) {
 		if (!request->has_hash)
 			request->hash = hash_stack(request->stack);
@@ -229,5 +248,5 @@ void stack_table_commit(struct stack_table *table, struct worker *worker)
 	}
 	vector_each(request, &state->stack_requests)
 		*request->ret = intern_stack(table, request);
-	state->frame_requests.count = state->stack_requests.count = 0;
+	state->stack_requests.count = 0;
 }

@@ -7,6 +7,12 @@ struct numbered_cell {
 	struct row *first_row; // that ends with it, which is then in no table
 };
 
+// The row that a frame was last charged to as a caller.
+struct caller {
+	struct row *row;
+	uint32_t context;
+};
+
 struct row_maker {
 	struct rows *rows;
 	const struct tallies *tallies;
@@ -14,6 +20,9 @@ struct row_maker {
 	struct resolver *resolver;
 	struct table by_cells;
 	struct row *only_row; // if there are no keys
+	struct key_cells contexts;
+	struct caller *callers;  // by frame
+	struct row **next_visit; // in the list of all that the first event charges, or NULL
 	struct buffer text;
 	uint32_t *frame_cells; // by frame, role and key: the cell's number plus one, once known
 
@@ -177,8 +186,7 @@ static struct row *add_row(struct row_maker *maker, uint32_t position)
 	return row;
 }
 
-static __attribute__((noinline)) uint32_t find_cell(struct row_maker *maker, size_t key,
-						    uint32_t position)
+static uint32_t find_cell(struct row_maker *maker, size_t key, uint32_t position)
 {
 	struct cell cell = describe(maker, maker->layout->keys.items[key], position);
 
@@ -187,7 +195,7 @@ static __attribute__((noinline)) uint32_t find_cell(struct row_maker *maker, siz
 
 // A caller's row differs from the tally's own only in the keys that look at the frame, and those
 // look at nothing else.
-ALWAYS_INLINE uint64_t find_cells(struct row_maker *maker, uint32_t position)
+static uint64_t find_cells(struct row_maker *maker, uint32_t position)
 {
 	size_t count = maker->layout->keys.count;
 	size_t frame = (uint32_t)(frame_at(maker, position) + 1); // 0 for NO_FRAME
@@ -207,19 +215,23 @@ ALWAYS_INLINE uint64_t find_cells(struct row_maker *maker, uint32_t position)
 	return hash_integer(hash);
 }
 
-ALWAYS_INLINE struct row *find_row(struct row_maker *maker, uint32_t position)
+// The last key usually has a cell for each row, which spares most rows a place in the table.
+static struct row **first_row_like(struct row_maker *maker)
+{
+	size_t count = maker->layout->keys.count;
+
+	if (!count)
+		return &maker->only_row;
+	const struct cell *last = maker->rows->keys[count - 1].cells.items[maker->cells[count - 1]];
+
+	return &CONTAINER_OF(last, struct numbered_cell, cell)->first_row;
+}
+
+static struct row *find_row(struct row_maker *maker, uint32_t position)
 {
 	uint64_t hash = find_cells(maker, position);
-	size_t count = maker->layout->keys.count;
-	struct row **first = &maker->only_row;
+	struct row **first = first_row_like(maker);
 
-	// The last key usually has a cell for each row, which spares most rows a place in the
-	// table.
-	if (count)
-		first = &CONTAINER_OF(
-				 maker->rows->keys[count - 1].cells.items[maker->cells[count - 1]],
-				 struct numbered_cell, cell)
-				 ->first_row;
 	if (!*first)
 		return *first = add_row(maker, position);
 	struct row *row = row_matches(*first, maker)
@@ -231,110 +243,132 @@ ALWAYS_INLINE struct row *find_row(struct row_maker *maker, uint32_t position)
 	return row;
 }
 
-static void select_tally(struct row_maker *maker, uint32_t index)
+// Numbers what the current tally's rows have in common: the cells that are about no frame.
+static uint32_t find_context(struct row_maker *maker)
 {
-	maker->tally = maker->tallies->list.items[index];
-	maker->stack = maker->tallies->table.stacks.items[maker->tally->stack];
+	maker->text.length = 0;
+	for (size_t i = 0; i < maker->layout->keys.count; i++)
+		if (!(maker->layout->keys.items[i]->key->traits & KEY_OWN_FRAME))
+			buffer_uint(&maker->text, maker->cells[i], sizeof(uint32_t), false);
+	return number_cell(maker, &maker->contexts,
+			   &(struct cell){ .text = buffer_as_text(&maker->text) });
 }
 
-typedef void visitor(struct row_maker *maker, struct row *row, struct row_stack stack);
-
-// Visits the current tally's own row and those of its callers, each once however often the stack
-// passes through it.
-ALWAYS_INLINE void visit_rows(struct row_maker *maker, struct row *own, uint32_t index,
-			      visitor *visit)
+// Charges a row once for each tally, however often the stack passes through it.
+ALWAYS_INLINE void charge_row(struct row_maker *maker, struct row *row, uint32_t skipped)
 {
-	const struct numbered_stack *stack = maker->stack;
+	bool is_first_visit = row->last_visit != maker->visit;
 
-	own->last_visit = ++maker->visit;
-	visit(maker, own, (struct row_stack){ index, 0 });
-	for (uint32_t i = 0; i < stack->depth && maker->layout->with_children; i++) {
-		struct row *row = find_row(maker, i);
-
-		if (row->last_visit != maker->visit) {
-			row->last_visit = maker->visit;
-			visit(maker, row, (struct row_stack){ index, i });
-		}
+	row->last_visit = maker->visit;
+	row->sums[maker->first_sum + SUM_WITH_CHILDREN] +=
+		is_first_visit ? maker->tally->period : 0;
+	if (maker->next_visit) {
+		*maker->next_visit++ = is_first_visit ? row : NULL;
+		row->deepest_stack =
+			MAX(row->deepest_stack, (uint16_t)(maker->stack->depth - skipped));
 	}
 }
 
-ALWAYS_INLINE void charge_row(struct row_maker *maker, struct row *row, struct row_stack stack)
+static void charge_callers(struct row_maker *maker)
 {
-	row->sums[maker->first_sum + SUM_WITH_CHILDREN] += maker->tally->period;
-	if (!maker->first_sum && maker->layout->with_graph)
-		row->deepest_stack =
-			MAX(row->deepest_stack, (uint16_t)(maker->stack->depth - stack.skipped));
+	const struct numbered_stack *stack = maker->stack;
+	uint32_t context = find_context(maker);
+
+	for (uint32_t i = 0; i < stack->depth; i++)
+		__builtin_prefetch(maker->callers[stack->frames[i]].row);
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		struct caller *caller = &maker->callers[frame_at(maker, i)];
+
+		if (!caller->row || caller->context != context)
+			*caller = (struct caller){ find_row(maker, i), context };
+		charge_row(maker, caller->row, i);
+	}
 }
 
-// Returns its own row.
-static struct row *charge_tally(struct row_maker *maker, uint32_t index)
+static const struct numbered_stack *stack_of(const struct tallies *tallies, uint32_t index)
 {
-	select_tally(maker, index);
+	return tallies->table.stacks.items[tallies->list.items[index]->stack];
+}
+
+static void charge_tally(struct row_maker *maker, uint32_t index)
+{
+	const struct tally *tally = maker->tally = maker->tallies->list.items[index];
+
+	maker->stack = stack_of(maker->tallies, index);
+	maker->visit++;
 	struct row *row = find_row(maker, OWN_FRAME);
-	const struct tally *tally = maker->tally;
 	uint64_t *sums = &row->sums[maker->first_sum];
 
 	sums[SUM_SAMPLES] += tally->samples;
 	sums[SUM_PERIOD] += tally->period;
 	if (maker->layout->traits & KEY_BY_MODE)
 		sums[modes[tally->mode].sum] += tally->period;
-	visit_rows(maker, row, index, charge_row);
-	return row;
+	charge_row(maker, row, 0);
+	if (maker->layout->with_children && maker->stack->depth)
+		charge_callers(maker);
 }
 
-ALWAYS_INLINE void keep_stack(struct row_maker *maker UNUSED, struct row *row,
-			      struct row_stack stack)
+// How many times charge_row is called for the tally.
+static uint32_t visit_count(const struct tallies *tallies, uint32_t index)
 {
-	if (row->stacks)
-		vector_push(row->stacks, stack);
+	return 1 + (tallies->layout->with_children ? stack_of(tallies, index)->depth : 0);
 }
 
-// Goes over the first event's tallies again, now that it is known which rows have a graph.
-static void gather_stacks(struct row_maker *maker, struct row *const *own_rows)
+// Only once all is charged is it known which rows are heavy enough to need their stacks.
+static void gather_stacks(struct rows *rows, const struct tallies *tallies, struct row **visit)
 {
-	struct rows *rows = maker->rows;
-	const struct section_event *event = &rows->section->events.items[0];
 	uint64_t minimum = graph_minimum(rows);
 
 	vector_each(row, &rows->shown)
 		if ((*row)->deepest_stack && row_sum(rows, *row, 0, SUM_WITH_CHILDREN) >= minimum)
 			(*row)->stacks = ARENA_NEW(&rows->arena, struct row_stacks);
-	for (size_t i = 0; i < event->tallies.count; i++) {
-		select_tally(maker, event->tallies.items[i]);
-		memcpy(maker->cells, row_cell_numbers(rows, own_rows[i]),
-		       maker->layout->keys.count * sizeof(uint32_t));
-		if (maker->stack->depth)
-			visit_rows(maker, own_rows[i], event->tallies.items[i], keep_stack);
+	vector_each(index, &rows->section->events.items[0].tallies)
+		for (uint32_t i = 0, count = visit_count(tallies, *index); i < count; i++, visit++)
+			if (*visit && (*visit)->stacks)
+				vector_push((*visit)->stacks,
+					    (struct row_stack){ *index, i ? i - 1 : 0 });
+}
+
+static void charge_section(struct row_maker *maker)
+{
+	const struct section *section = maker->rows->section;
+	AUTO_FREE struct row **visits = NULL;
+
+	if (maker->layout->with_graph) {
+		size_t count = 0;
+
+		vector_each(index, &section->events.items[0].tallies)
+			count += visit_count(maker->tallies, *index);
+		maker->next_visit = visits = allocate(count, sizeof(*visits));
 	}
+	vector_each(event, &section->events) {
+		vector_each(index, &event->tallies)
+			charge_tally(maker, *index);
+		maker->first_sum += maker->rows->sums_per_event;
+		maker->next_visit = NULL;
+	}
+	if (visits)
+		gather_stacks(maker->rows, maker->tallies, visits);
 }
 
 void rows_init(struct rows *rows, const struct section *section, const struct tallies *tallies,
 	       struct resolver *resolver)
 {
 	const struct layout *layout = tallies->layout;
-	AUTO_FREE struct row **own_rows =
-		allocate(section->events.items[0].tallies.count, sizeof(*own_rows));
+	size_t frame_count = tallies->table.frames.count;
 	struct row_maker maker = { rows, tallies, layout, .resolver = resolver };
 
-	*rows = (struct rows){ section, layout,
-			       .sums_per_event =
-				       layout->traits & KEY_BY_MODE ? SUM_COUNT : SUM_KERNEL };
+	*rows = (struct rows){ .section = section, .layout = layout };
+	rows->sums_per_event = layout->traits & KEY_BY_MODE ? SUM_COUNT : SUM_KERNEL;
 	rows->sum_count = rows->sums_per_event * section->events.count;
 	rows->keys = ARENA_ARRAY(&rows->arena, struct key_cells, layout->keys.count);
 	maker.cells = ARENA_ARRAY(&rows->arena, uint32_t, layout->keys.count);
-	maker.frame_cells = allocate(2 * (tallies->table.frames.count + 1),
-				     layout->keys.count * sizeof(uint32_t));
-	vector_each(event, &section->events) {
-		for (size_t i = 0; i < event->tallies.count; i++) {
-			struct row *row = charge_tally(&maker, event->tallies.items[i]);
-
-			if (!maker.first_sum)
-				own_rows[i] = row;
-		}
-		maker.first_sum += rows->sums_per_event;
-	}
-	if (layout->with_graph)
-		gather_stacks(&maker, own_rows);
+	maker.frame_cells = allocate(2 * (frame_count + 1), layout->keys.count * sizeof(uint32_t));
+	maker.callers = allocate(frame_count, sizeof(struct caller));
+	charge_section(&maker);
+	table_deinit(&maker.contexts.by_value);
+	vector_deinit(&maker.contexts.cells);
+	free(maker.callers);
 	for (size_t i = 0; i < layout->keys.count; i++)
 		table_deinit(&rows->keys[i].by_value);
 	table_deinit(&maker.by_cells);

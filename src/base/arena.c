@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 
 #define FIRST_BLOCK_SIZE ((size_t)4 << 10)
-#define LARGEST_BLOCK_SIZE ((size_t)1 << 20)
+#define LARGEST_BLOCK_SIZE (HUGE_PAGE_SIZE - sizeof(struct arena_block))
 
 struct arena_block {
 	struct arena_block *older;
@@ -54,7 +54,9 @@ void arena_grow(struct arena *arena, size_t size)
 	size_t usual =
 		arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
 	size_t block_size = MAX(size, usual);
-	struct arena_block *block = reallocate(NULL, 1, sizeof(*block) + block_size);
+	struct arena_block *block = block_size == LARGEST_BLOCK_SIZE
+					    ? allocate_huge_page()
+					    : reallocate(NULL, 1, sizeof(*block) + block_size);
 
 	block->older = arena->blocks;
 	block->size = block_size;

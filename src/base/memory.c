@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 static void *or_abort(void *memory)
 {
@@ -10,14 +11,31 @@ static void *or_abort(void *memory)
 	return memory;
 }
 
+// Large tables are read at random, so huge pages save both page faults and TLB misses.
+static void *prefer_huge_pages(void *memory, size_t size)
+{
+	size_t before = (size_t)align_up((uintptr_t)memory, HUGE_PAGE_SIZE) - (uintptr_t)memory;
+
+	if (size >= before + HUGE_PAGE_SIZE)
+		madvise((char *)memory + before, (size - before) & ~(HUGE_PAGE_SIZE - 1),
+			MADV_HUGEPAGE);
+	return memory;
+}
+
+void *allocate_huge_page(void)
+{
+	return prefer_huge_pages(or_abort(aligned_alloc(HUGE_PAGE_SIZE, HUGE_PAGE_SIZE)),
+				 HUGE_PAGE_SIZE);
+}
+
 void *allocate(size_t count, size_t size)
 {
-	return or_abort(calloc(MAX(count, 1), size));
+	return prefer_huge_pages(or_abort(calloc(MAX(count, 1), size)), count * size);
 }
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
-	return or_abort(reallocarray(memory, MAX(count, 1), size));
+	return prefer_huge_pages(or_abort(reallocarray(memory, MAX(count, 1), size)), count * size);
 }
 
 char *format_string(const char *format, ...)

@@ -6,12 +6,15 @@
 
 #include "base/compiler.h"
 
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 // Zero-filled.
 void *allocate(size_t count, size_t size) NEVER_NULL;
 // What is added is not zero-filled.
 void *reallocate(void *memory, size_t count, size_t size) NEVER_NULL;
+// HUGE_PAGE_SIZE bytes, not zero-filled.
+void *allocate_huge_page(void) NEVER_NULL;
 char *format_string(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
 
 #define NEW(type) ((type *)allocate(1, sizeof(type)))

@@ -46,6 +46,13 @@ ALWAYS_INLINE void *table_find(const struct table *table, uint64_t hash,
 	}
 }
 
+// Starts to load the slot where a search for `hash` begins.
+static inline void table_prefetch_slot(const struct table *table, uint64_t hash)
+{
+	if (table->slots)
+		__builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+}
+
 // Adds an item that table_find did not find.
 void table_add(struct table *table, uint64_t hash, void *item);
 

@@ -28,9 +28,15 @@ foreach name, library : optional_libraries
   libraries += library
 endforeach
 
+edition = get_option('edition')
+add_project_arguments('-DHAVE_VIEWS=@0@'.format((edition != 'recorder').to_int()),
+  '-DFULL_EDITION=@0@'.format((edition == 'full').to_int()), language: 'c')
+
 includes = include_directories('include', 'src')
 library_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', 'src/cli/*', '-not', '-path', 'src/api/*', check: true).stdout().split()
-command_sources = run_command('find', 'src/cli', '-name', '*.c', check: true).stdout().split()
+# Even unused, its getaddrinfo would add 170 KB to a static build.
+left_out = edition == 'full' ? [] : ['-not', '-name', 'record_rtems.c']
+command_sources = run_command('find', 'src/cli', '-name', '*.c', left_out, check: true).stdout().split()
 
 internals = static_library('crosstrace-internal', library_sources,
   include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden')

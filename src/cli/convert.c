@@ -6,8 +6,11 @@
 #include "cli/commands.h"
 
 static const struct convert_target *const targets[] = {
-	&perf_target,  &ctf_target,         &tracedat_target, &folded_target, &svg_target,
-	&pprof_target, &trace_event_target, &sqlite_target,   &csv_target,
+	&perf_target,
+#if FULL_EDITION
+	&ctf_target,   &tracedat_target,    &folded_target, &svg_target,
+	&pprof_target, &trace_event_target, &sqlite_target, &csv_target,
+#endif
 };
 
 static const char *target_name, *output_path, *byte_order;

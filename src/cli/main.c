@@ -5,25 +5,17 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
-	&record_command,
-	&list_command,
-	&info_command,
-	&script_command,
-	&report_command,
-	&view_command,
-	&sched_latency_command,
-	&sched_timehist_command,
-	&sql_command,
-	&convert_command,
-	&data_convert_command,
-	&pack_command,
-	&evlist_command,
-	&buildid_list_command,
-	&stat_report_command,
-	&pcie_list_command,
-	&pcie_transactions_command,
-	&pcie_stats_command,
-	&pcie_decode_command,
+	&record_command,         &list_command,         &pack_command,
+#if HAVE_VIEWS
+	&info_command,           &script_command,       &convert_command,
+	&evlist_command,         &buildid_list_command,
+#endif
+#if FULL_EDITION
+	&report_command,         &view_command,         &sched_latency_command,
+	&sched_timehist_command, &sql_command,          &data_convert_command,
+	&stat_report_command,    &pcie_list_command,    &pcie_transactions_command,
+	&pcie_stats_command,     &pcie_decode_command,
+#endif
 };
 
 static bool wants_version;
@@ -68,8 +60,8 @@ static const struct command *find_command(char ***words, bool *is_group)
 static struct error *explain_missing(char **words, bool is_group, bool wants_help)
 {
 	if (!is_group)
-		return error_usage("'%s' is not a command; `crosstrace --help` lists them",
-				   words[0]);
+		return error_usage("'%s' is not a command%s; `crosstrace --help` lists them",
+				   words[0], FULL_EDITION ? "" : " of this small build");
 	if (words[1] && strcmp(words[1], "--help") != 0 && strcmp(words[1], "-h") != 0)
 		return error_usage(
 			"crosstrace has no '%s %s'; `crosstrace %s --help` lists what it has",

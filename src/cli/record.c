@@ -227,8 +227,13 @@ static struct error *run_rtems(char **operands)
 			    spec->letter != 'o')
 				return error_usage(
 					"--rtems: takes no option but -o, as the target chooses what it records");
-	return *operands ? error_usage("--rtems: takes no command")
-			 : record_rtems(rtems_address, options.output_path);
+	if (*operands)
+		return error_usage("--rtems: takes no command");
+#if FULL_EDITION
+	return record_rtems(rtems_address, options.output_path);
+#else
+	return error_failed("--rtems: this small build has no networking; use a full build");
+#endif
 }
 
 static struct error *run(char **operands)

@@ -6,8 +6,14 @@
 #include "formats/tracedat/tracedat.h"
 
 // RTEMS is last, because its console logs are recognised by a search.
-static const struct format *const formats[] = { &perf_format, &tracedat_format, &ctf_format,
-						&rtems_format };
+static const struct format *const formats[] = {
+	&perf_format,
+#if FULL_EDITION
+	&tracedat_format,
+	&ctf_format,
+	&rtems_format,
+#endif
+};
 
 static const struct format *format_of(const struct input *input)
 {
@@ -30,6 +36,8 @@ struct error *source_open(struct input *input, const struct source_options *opti
 	if (input->kind != INPUT_DIRECTORY && !input->content.size)
 		return error_failed("%s: is empty, so there is no trace to read", input->path);
 	return error_failed(
-		"%s: not a trace; expected perf.data, trace.dat, a CTF folder or RTEMS records",
+		FULL_EDITION
+			? "%s: not a trace; expected perf.data, trace.dat, a CTF folder or RTEMS records"
+			: "%s: not a perf.data, which is all that this small build reads",
 		input->path);
 }

@@ -122,7 +122,7 @@ class ReadByBabeltrace(ExportTest):
                          [("5", "1", "1"), ("7", "1", "3")])
 
     def test_late_events_keep_their_times(self):
-        seconds = range(2000, 0, -1)
+        seconds = [*range(9000, 1000, -5), *range(1000, 0, -4)]
         source = self.write_stream(header() + b"".join(anchor(s) + item("USER_0", s) for s in seconds))
         trace = self.convert(source)
         self.assertEqual([(time, scopes[1]["data"]) for time, _, scopes in self.read_back(trace)],
@@ -161,7 +161,7 @@ class ReadByCrosstrace(ExportTest):
 
     def test_packets_are_bounded_and_alike_for_any_number_of_workers(self):
         body = b"".join(item("PROCESSOR", cpu) + anchor(1)
-                        + b"".join(item("USER_0" if n % 3 else "LINE", n, 2 * n + cpu) for n in range(30000))
+                        + b"".join(item("USER_0" if n % 3 else "LINE", n, 2 * n + cpu) for n in range(45000))
                         for cpu in range(2))
         source = self.write_stream(header(processors=2) + body)
         one, many = ({path.name: path.read_bytes() for path in self.convert(source, "--jobs", jobs).iterdir()}
@@ -169,7 +169,7 @@ class ReadByCrosstrace(ExportTest):
         self.assertTrue(one == many)
         self.assertEqual(sorted(one), ["metadata", "stream_0", "stream_1"])
         self.assertEqual(one["stream_1"].count(bytes.fromhex("c11ffcc1")), 3)
-        self.assertEqual(len(self.events(self.folder / "out")), 60000)
+        self.assertEqual(len(self.events(self.folder / "out")), 90000)
 
     def test_perfs_spelling_and_refusals(self):
         self.run_command("data", "convert", "-i", STREAM, "--to-ctf", "out")

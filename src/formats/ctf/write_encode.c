@@ -11,11 +11,18 @@ struct job {
 	struct worker *worker;
 	const struct event *event;
 	uint8_t empty_strings; // see struct layout_key
+	struct sample sample;
+	const uint8_t *origins[FROM_SAMPLE + 1]; // of steps
 };
 
 // ---- pieces
 
-ALWAYS_INLINE void encode_string(struct job *job, struct bytes bytes)
+ALWAYS_INLINE void note_string(struct job *job, size_t length)
+{
+	job->empty_strings = (uint8_t)(job->empty_strings << 1 | !length);
+}
+
+static void encode_string(struct job *job, struct bytes bytes)
 {
 	struct buffer *out = job->out;
 	struct text text = text_of_bytes(bytes);
@@ -23,7 +30,7 @@ ALWAYS_INLINE void encode_string(struct job *job, struct bytes bytes)
 
 	*end = '\0';
 	buffer_commit(out, end + 1);
-	job->empty_strings = (uint8_t)(job->empty_strings << 1 | !text.length);
+	note_string(job, text.length);
 }
 
 // NULL if the address has no name.
@@ -110,12 +117,19 @@ ALWAYS_INLINE void copy_bytes(char *to, const uint8_t *from, size_t size)
 		memcpy(to + size - 8, from + size - 8, 8);
 	} else if (size == 4) {
 		memcpy(to, from, 4);
-	} else {
+	} else if (size) {
 		memcpy(to, from, size);
 	}
 }
 
-ALWAYS_INLINE void run_varying_step(struct job *job, const struct copy_step *step)
+static void swap_integers(char *to, const uint8_t *from, size_t size, size_t width)
+{
+	for (size_t i = 0; i < size; i += width)
+		store_uint(to + i, load_uint(from + i, width, true), width, false);
+}
+
+__attribute__((noinline)) static void run_varying_step(struct job *job,
+						       const struct copy_step *step)
 {
 	const struct event *event = job->event;
 	bool from_big_endian = event->cls->big_endian;
@@ -142,33 +156,34 @@ ALWAYS_INLINE void run_varying_step(struct job *job, const struct copy_step *ste
 
 ALWAYS_INLINE void run_steps(struct job *job, const struct event_layout *layout)
 {
-	struct sample sample;
-	const uint8_t *origins[] = {
-		[FROM_PAYLOAD] = job->event->payload.data,
-		[FROM_EVENT] = (const uint8_t *)job->event,
-		[FROM_SAMPLE] = (const uint8_t *)&sample,
-	};
 	char *to = buffer_reserve(job->out, (size_t)layout->fixed_size);
 
+	job->origins[FROM_PAYLOAD] = job->event->payload.data;
+	job->origins[FROM_EVENT] = (const uint8_t *)job->event;
 	if (layout->needs_sample)
-		event_read_sample(job->event, &sample);
+		event_read_sample(job->event, &job->sample);
 	for (const struct copy_step *step = layout->steps, *end = step + layout->step_count;
 	     step < end; step++) {
-		if (step->kind > STEP_SWAP) {
+		size_t size = step->size;
+
+		if (step->kind > STEP_SHORT_STRING) {
 			buffer_commit(job->out, to);
 			run_varying_step(job, step);
 			to = buffer_reserve(job->out, (size_t)layout->fixed_size);
 			continue;
 		}
-		const uint8_t *from = origins[step->origin] + step->offset;
+		const uint8_t *from = job->origins[step->origin] + step->offset;
 
-		if (step->kind == STEP_COPY)
-			copy_bytes(to, from, step->size);
+		if (step->kind == STEP_SWAP)
+			swap_integers(to, from, size, step->width);
 		else
-			for (size_t i = 0; i < step->size; i += step->width)
-				store_uint(to + i, load_uint(from + i, step->width, true),
-					   step->width, false);
-		to += step->size;
+			copy_bytes(to, from, size);
+		if (step->kind == STEP_SHORT_STRING) {
+			size = text_of_bytes((struct bytes){ from, size }).length;
+			note_string(job, size);
+			to[size++] = '\0';
+		}
+		to += size;
 	}
 	buffer_commit(job->out, to);
 }
@@ -312,7 +327,8 @@ static struct event_layout *find_layout(struct ctf_encoder *encoder, struct layo
 
 // ---- events
 
-static struct event_layout *encode_decoded(struct job *job, struct event_layout *layout)
+__attribute__((noinline)) static struct event_layout *encode_decoded(struct job *job,
+								     struct event_layout *layout)
 {
 	const struct event_class *cls = job->event->cls;
 	struct arena *scratch = &job->worker->scratch;
@@ -356,31 +372,32 @@ ALWAYS_INLINE struct event_layout *encode_sample(struct job *job, uint8_t has,
 	return layout;
 }
 
-static void encode_group(struct job job, const struct batch *batch, struct class_group *group)
+__attribute__((noinline)) static void encode_group(struct job *job, const struct batch *batch,
+						   struct class_group *group)
 {
-	struct ctf_encoder *encoder = job.encoder;
+	struct ctf_encoder *encoder = job->encoder;
 	const struct event_class *cls = batch->events[group->first - 1].cls;
+	bool is_sample = cls->kind == EVENT_SAMPLE;
 	uint8_t relevant_parts = stored_header_parts(cls);
+	struct event_layout *usual = group->layout;
 
-	for (uint32_t link = group->first; link; link = encoder->next_in_group[link - 1]) {
-		size_t offset = job.out->length;
-		struct event_layout *layout = NULL;
+	for (size_t link = group->first; link; link = encoder->next_in_group[link - 1]) {
+		struct encoded_event *encoded = &encoder->events[link - 1];
 
-		job.event = &batch->events[link - 1];
-		if (cls->kind == EVENT_SAMPLE) {
-			layout = encode_sample(&job, job.event->has & relevant_parts,
-					       &group->layout);
-			encoder->has_new_layouts |= !layout->has_id;
-		}
-		encoder->events[link - 1] =
-			(struct encoded_event){ layout, offset, job.out->length - offset };
+		job->event = &batch->events[link - 1];
+		encoded->offset = encoder->bytes.length;
+		encoded->layout =
+			is_sample ? encode_sample(job, job->event->has & relevant_parts, &usual)
+				  : NULL;
+		encoded->size = encoder->bytes.length - encoded->offset;
 	}
-	group->first = 0;
+	*group = (struct class_group){ .layout = usual };
 }
 
 void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const struct batch *batch)
 {
-	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker, NULL, 0 };
+	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker,
+			   .origins[FROM_SAMPLE] = (const uint8_t *)&job.sample };
 	uint32_t classes[BATCH_CAPACITY];
 	size_t class_count = 0;
 
@@ -397,7 +414,7 @@ void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const 
 	}
 	encoder->bytes.length = 0;
 	for (size_t i = 0; i < class_count; i++)
-		encode_group(job, batch, &encoder->groups.items[classes[i]]);
+		encode_group(&job, batch, &encoder->groups.items[classes[i]]);
 	buffer_reserve(&encoder->bytes, ENCODED_EVENT_SLACK);
 }
 

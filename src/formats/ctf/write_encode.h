@@ -27,7 +27,6 @@ struct ctf_encoder {
 	VECTOR(struct class_group) groups;      // by class
 	uint32_t next_in_group[BATCH_CAPACITY]; // as `first`
 	struct table layouts;
-	bool has_new_layouts;               // whoever numbers them clears this
 	const struct trace *nameless_trace; // found to have no symbols
 	struct arena arena;
 };

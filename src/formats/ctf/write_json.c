@@ -195,6 +195,6 @@ void write_json_metadata(struct buffer *out, const struct written_metadata *meta
 			    metadata->big_endian);
 		buffer_string(out, "}\n");
 	}
-	vector_each(layout, &metadata->layouts)
-		print_event(out, *layout, metadata->big_endian);
+	for (size_t id = 0; id < metadata->layout_count; id++)
+		print_event(out, metadata->layouts[id], metadata->big_endian);
 }

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#define SHORT_STRING_SIZE 64 // up to which it is quicker to copy the whole field
+
 // The members of a struct, or the options of a variant, while they are gathered.
 struct members {
 	struct arena *arena;
@@ -276,17 +278,23 @@ static void add_field_step(struct planner *planner, const struct field *field,
 		.width = stored->kind == STORED_ARRAY ? stored->children->size : stored->size,
 		.field = field,
 	};
+	bool is_short_string = field->kind == FIELD_STRING && field->placement == PLACED_FIXED &&
+			       field->size <= SHORT_STRING_SIZE;
 
-	if (field_is_integer(field) || stored->length)
+	if (field_is_integer(field) || stored->length || is_short_string)
 		layout->payload_size = MAX(layout->payload_size, (uint64_t)step.offset + step.size);
-	if (stored->kind == STORED_STRING || needs_selector(stored)) {
-		step.kind = stored->aspect == ASPECT_CODE_NAME ? STEP_CODE_NAME
-			    : stored->kind == STORED_STRING    ? STEP_STRING
-							       : STEP_SEQUENCE;
-		vector_push(&planner->steps, step);
+	if (is_short_string) {
+		step.kind = STEP_SHORT_STRING;
+		layout->fixed_size += step.size + 1;
+	} else if (stored->kind == STORED_STRING) {
+		step.kind = stored->aspect == ASPECT_CODE_NAME ? STEP_CODE_NAME : STEP_STRING;
+	} else if (needs_selector(stored)) {
+		step.kind = STEP_SEQUENCE;
 	} else {
 		add_integers_step(planner, step, layout->key.cls->big_endian);
+		return;
 	}
+	vector_push(&planner->steps, step);
 }
 
 // ---- an event

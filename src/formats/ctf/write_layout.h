@@ -68,10 +68,11 @@ struct copy_step {
 	enum {
 		STEP_COPY,
 		STEP_SWAP,
+		STEP_SHORT_STRING, // in a field of `size` bytes
 		STEP_STRING,
 		STEP_SEQUENCE,
 		STEP_CHAIN,
-		STEP_CODE_NAME
+		STEP_CODE_NAME,
 	} kind;
 	enum {
 		FROM_PAYLOAD,
@@ -80,7 +81,7 @@ struct copy_step {
 	} origin;
 	uint32_t offset, size;
 	uint8_t width;             // of each integer
-	const struct field *field; // for the kinds whose size varies
+	const struct field *field; // for the other kinds
 };
 
 #define STORED_LENGTH_SIZE 4
@@ -94,7 +95,7 @@ struct event_layout {
 	const struct copy_step *steps;
 	size_t step_count, stepped_count;
 	bool needs_values, needs_sample;
-	uint64_t fixed_size;   // of what STEP_COPY and STEP_SWAP give
+	uint64_t fixed_size;   // the most that the first three kinds of step give
 	uint64_t payload_size; // the least that the steps can read from
 
 	bool has_id;

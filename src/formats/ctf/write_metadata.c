@@ -76,6 +76,5 @@ void written_metadata_describe(struct written_metadata *metadata, const struct t
 void written_metadata_deinit(struct written_metadata *metadata)
 {
 	vector_deinit(&metadata->environment);
-	vector_deinit(&metadata->layouts);
 	arena_deinit(&metadata->arena);
 }

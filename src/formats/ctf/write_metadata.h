@@ -1,7 +1,20 @@
 // What the metadata of a written trace declares, and its two notations.
 #pragma once
 
-#include "formats/ctf/write_streams.h"
+#include "formats/ctf/write_layout.h"
+
+// Only the first has a cpu_id.
+enum stream_class {
+	STREAM_OF_CPU,
+	STREAM_WITHOUT_CPU,
+	STREAM_CLASS_COUNT
+};
+
+// The structs around the events.
+struct stored_framing {
+	bool has_clock; // some event had a time
+	struct stored_field packet_header, packet_contexts[STREAM_CLASS_COUNT], event_header;
+};
 
 struct environment_entry {
 	const char *name; // an identifier
@@ -20,7 +33,8 @@ struct written_metadata {
 		int64_t offset_seconds;
 		uint32_t offset_nanoseconds;
 	} clock;
-	VECTOR(const struct event_layout *) layouts; // by id
+	const struct event_layout *const *layouts; // by id
+	size_t layout_count;
 	struct arena arena;
 };
 

@@ -11,8 +11,11 @@
 #define ALL_PACKETS_SIZE ((size_t)32 << 20)
 #define LATE_EVENTS_SIZE ((size_t)8 << 20)
 
-#define ID_SIZE 4
-#define TIME_SIZE 8
+// An event has only the low bits of its time. Readers allow for one wrap between two events, so
+// a longer pause starts a packet, which has the whole time.
+#define ID_SIZE 2
+#define TIME_SIZE 4
+#define LONGEST_PAUSE UINT32_MAX
 #define EVENT_HEADER_SIZE (ID_SIZE + TIME_SIZE)
 
 enum packet_part {
@@ -33,9 +36,8 @@ static const struct stored_field packet_parts[PACKET_PART_COUNT] = {
 	{ "magic", .size = 4, .base = 16, .role = "packet-magic-number" },
 	{ "stream_id", .size = 4, .role = "data-stream-class-id" },
 	{ "stream_instance_id", .size = 8, .role = "data-stream-id" },
-	{ "timestamp_begin", .size = TIME_SIZE, .is_time = true,
-	  .role = "default-clock-timestamp" },
-	{ "timestamp_end", .size = TIME_SIZE, .is_time = true,
+	{ "timestamp_begin", .size = 8, .is_time = true, .role = "default-clock-timestamp" },
+	{ "timestamp_end", .size = 8, .is_time = true,
 	  .role = "packet-end-default-clock-timestamp" },
 	{ "content_size", .size = 8, .role = "packet-content-length" },
 	{ "packet_size", .size = 8, .role = "packet-total-length" },
@@ -53,6 +55,7 @@ struct stream {
 	uint64_t key;          // of its input and CPU
 	struct buffer pending; // packets that are not written yet, of which the last may be open
 	uint64_t time;         // the latest so far
+	size_t quick_limit;    // up to this length, the open packet has room and is not full
 	bool has_open_packet;
 	size_t packet_start; // in `pending`
 	uint64_t packet_time, packet_count, discarded_count;
@@ -74,10 +77,12 @@ struct stream_writer {
 	const struct output *folder;
 	bool big_endian;
 	size_t packet_size;
-	uint8_t has; // enum event_has, of any sample
+	bool has_clock; // some event had a time
 	VECTOR(struct stream *) streams;
 	struct table streams_by_key;
-	struct stream *recent[256]; // by the low bits of the CPU
+	struct stream *recent[256];                  // by the low bits of the CPU
+	VECTOR(const struct event_layout *) layouts; // by id
+	struct table layouts_by_key;
 	VECTOR(struct late_event) late_events;
 	struct buffer late_bytes;
 };
@@ -134,6 +139,7 @@ static void close_packet(const struct stream_writer *writer, struct stream *stre
 	for (size_t i = 0; i < packet_part_count(stream); to += packet_parts[i++].size)
 		store_uint(to, values[i], packet_parts[i].size, writer->big_endian);
 	stream->has_open_packet = false;
+	stream->quick_limit = 0;
 }
 
 static struct error *flush(const struct stream_writer *writer, struct stream *stream)
@@ -146,22 +152,16 @@ static struct error *flush(const struct stream_writer *writer, struct stream *st
 	return append_to_folder_file(writer->folder, stream->file_name, packets);
 }
 
-ALWAYS_INLINE struct error *flush_if_full(const struct stream_writer *writer, struct stream *stream)
+static struct error *flush_if_full(const struct stream_writer *writer, struct stream *stream)
 {
-	return unlikely(stream->pending.length >= writer->packet_size) ? flush(writer, stream)
-								       : NULL;
+	return stream->pending.length >= writer->packet_size ? flush(writer, stream) : NULL;
 }
 
-// `body` is followed by slack, as an encoder's bytes are.
-ALWAYS_INLINE struct error *append_event(const struct stream_writer *writer, struct stream *stream,
-					 uint32_t id, uint64_t time, struct bytes body)
+// `body` is followed by slack, as an encoder's bytes are, and the open packet has room for that.
+ALWAYS_INLINE void put_event(struct stream *stream, uint32_t id, uint64_t time, struct bytes body,
+			     bool big_endian)
 {
-	bool big_endian = writer->big_endian;
-
-	if (unlikely(!stream->has_open_packet))
-		open_packet(stream, time);
-	char *to = buffer_reserve(&stream->pending,
-				  EVENT_HEADER_SIZE + body.size + ENCODED_EVENT_SLACK);
+	char *to = stream->pending.data + stream->pending.length;
 
 	stream->pending.length += EVENT_HEADER_SIZE + body.size;
 	stream->time = time;
@@ -171,7 +171,22 @@ ALWAYS_INLINE struct error *append_event(const struct stream_writer *writer, str
 	memcpy(to + EVENT_HEADER_SIZE, body.data, ENCODED_EVENT_SLACK);
 	if (body.size > ENCODED_EVENT_SLACK)
 		memcpy(to + EVENT_HEADER_SIZE, body.data, body.size);
-	return flush_if_full(writer, stream);
+}
+
+static struct error *append_event(const struct stream_writer *writer, struct stream *stream,
+				  uint32_t id, uint64_t time, struct bytes body)
+{
+	const size_t overhead = EVENT_HEADER_SIZE + ENCODED_EVENT_SLACK;
+
+	TRY(flush_if_full(writer, stream));
+	if (stream->has_open_packet && time - stream->time > LONGEST_PAUSE)
+		close_packet(writer, stream);
+	if (!stream->has_open_packet)
+		open_packet(stream, time);
+	buffer_reserve(&stream->pending, body.size + overhead);
+	stream->quick_limit = MIN(stream->pending.capacity - overhead, writer->packet_size);
+	put_event(stream, id, time, body, writer->big_endian);
+	return NULL;
 }
 
 // A reader places a loss between the ends of two packets whose counts differ. So one packet ends
@@ -215,23 +230,24 @@ static struct error *add_stream(struct stream_writer *writer, int64_t cpu, bool 
 	return NULL;
 }
 
-ALWAYS_INLINE struct error *find_stream(struct stream_writer *writer, const struct event *event,
-					struct stream **ret)
+ALWAYS_INLINE uint64_t stream_key(const struct event *event)
 {
-	uint32_t input = event->cls->trace->index;
-	int64_t cpu = event->has & HAS_CPU ? (int64_t)(uint32_t)event->cpu : -1;
-	uint64_t key = (uint64_t)input << 33 | (uint64_t)(cpu + 1);
-	struct stream **recent =
-		&writer->recent[(uint32_t)event->cpu % ARRAY_LENGTH(writer->recent)];
+	return (uint64_t)event->cls->trace->index << 40 | (uint64_t)(event->has & HAS_CPU) << 32 |
+	       (uint32_t)event->cpu;
+}
 
-	if (unlikely(!*recent || (*recent)->key != key))
-		*recent = table_get(&writer->streams_by_key, key);
-	if (unlikely(!*recent)) {
-		TRY(add_stream(writer, cpu, !input, recent));
-		(*recent)->key = key;
-		table_put(&writer->streams_by_key, key, *recent);
-	}
-	*ret = *recent;
+static struct error *find_stream(struct stream_writer *writer, const struct event *event,
+				 struct stream **ret)
+{
+	uint64_t key = stream_key(event);
+
+	*ret = table_get(&writer->streams_by_key, key);
+	if (*ret)
+		return NULL;
+	TRY(add_stream(writer, event->has & HAS_CPU ? (int64_t)(uint32_t)event->cpu : -1,
+		       !event->cls->trace->index, ret));
+	(*ret)->key = key;
+	table_put(&writer->streams_by_key, key, *ret);
 	return NULL;
 }
 
@@ -278,31 +294,67 @@ static struct error *set_aside(struct stream_writer *writer, struct stream *stre
 
 // ---- the writer
 
+// Each worker has layouts of its own. Numbering them here, in the order of the events, makes the
+// trace the same however many workers there are.
+static struct error *assign_id(struct stream_writer *writer, struct event_layout *layout)
+{
+	uint64_t hash = layout_key_hash(&layout->key);
+	const struct event_layout *twin =
+		table_find(&writer->layouts_by_key, hash, layout_has_key, &layout->key);
+
+	layout->has_id = true;
+	layout->id = twin ? twin->id : (uint32_t)writer->layouts.count;
+	if (twin)
+		return NULL;
+	if (layout->id == CTF_MAX_WRITTEN_CLASSES)
+		return error_failed(
+			"%s: the trace needs more than the limit of %d event classes; choose fewer with --filter",
+			writer->folder->path, CTF_MAX_WRITTEN_CLASSES);
+	table_add(&writer->layouts_by_key, hash, layout);
+	vector_push(&writer->layouts, layout);
+	return NULL;
+}
+
+static struct error *add_any_event(struct stream_writer *writer, const struct event *event,
+				   struct event_layout *layout, struct bytes body,
+				   struct stream **ret)
+{
+	TRY(find_stream(writer, event, ret));
+	struct stream *stream = *ret;
+	// CTF has no event without a time among others that have one.
+	uint64_t time = event->has & HAS_TIME ? event->time : stream->time;
+
+	if (event->cls->kind == EVENT_LOST)
+		return append_loss(writer, stream, time, event->lost);
+	if (!layout->has_id)
+		TRY(assign_id(writer, layout));
+	writer->has_clock |= event->has & HAS_TIME;
+	return time >= stream->time ? append_event(writer, stream, layout->id, time, body)
+				    : set_aside(writer, stream, layout->id, time, body);
+}
+
 struct error *stream_writer_add(struct stream_writer *writer, const struct batch *batch,
 				const struct ctf_encoder *encoder)
 {
 	const struct encoded_event *encoded = encoder->events;
 	const uint8_t *bytes = (const uint8_t *)encoder->bytes.data;
+	bool big_endian = writer->big_endian;
 
-	for (size_t i = 0; i < batch->count; i++) {
-		const struct event *event = &batch->events[i];
-		const struct event_layout *layout = encoded[i].layout;
-		struct stream *stream;
+	for (const struct event *event = batch->events, *end = event + batch->count; event < end;
+	     event++, encoded++) {
+		struct stream **recent =
+			&writer->recent[(uint32_t)event->cpu % ARRAY_LENGTH(writer->recent)];
+		struct stream *stream = *recent;
+		struct event_layout *layout = encoded->layout;
+		struct bytes body = { bytes + encoded->offset, encoded->size };
 
-		TRY(find_stream(writer, event, &stream));
-		// CTF has no event without a time among others that have one.
-		uint64_t time = event->has & HAS_TIME ? event->time : stream->time;
-
-		if (unlikely(!layout)) {
-			TRY(append_loss(writer, stream, time, event->lost));
-			continue;
-		}
-		writer->has |= event->has;
-		struct bytes body = { bytes + encoded[i].offset, encoded[i].size };
-
-		TRY(likely(time >= stream->time)
-			    ? append_event(writer, stream, layout->id, time, body)
-			    : set_aside(writer, stream, layout->id, time, body));
+		if (likely(stream && stream->key == stream_key(event) && layout && layout->has_id &&
+			   event->time >= stream->time &&
+			   event->time - stream->time <= LONGEST_PAUSE &&
+			   stream->pending.length + body.size < stream->quick_limit))
+			put_event(stream, layout->id, event->time, body, big_endian);
+		else
+			TRY(add_any_event(writer, event, layout, body, recent));
 	}
 	return NULL;
 }
@@ -310,8 +362,10 @@ struct error *stream_writer_add(struct stream_writer *writer, const struct batch
 struct error *stream_writer_finish(struct stream_writer *writer)
 {
 	TRY(place_late_events(writer));
-	vector_each(stream, &writer->streams)
+	vector_each(stream, &writer->streams) {
 		TRY(flush(writer, *stream));
+		writer->has_clock |= (*stream)->time != 0; // set by the quick path
+	}
 	return NULL;
 }
 
@@ -330,14 +384,18 @@ static struct stored_field framing_struct(const struct stored_field *parts, size
 				      .child_count = count };
 }
 
-struct stored_framing stream_writer_framing(const struct stream_writer *writer, struct arena *arena)
+void stream_writer_declare(const struct stream_writer *writer, struct written_metadata *metadata)
 {
-	bool has_clock = writer->has & HAS_TIME;
+	struct arena *arena = &metadata->arena;
+	bool has_clock = writer->has_clock;
 	// Readers would show padding in a packet's context, but not in its header.
 	size_t split = has_clock ? PACKET_BEGIN_TIME : PACKET_CONTENT_BITS;
 	const struct stored_field *context = packet_parts + split;
 
-	return (struct stored_framing){
+	metadata->big_endian = writer->big_endian;
+	metadata->layouts = writer->layouts.items;
+	metadata->layout_count = writer->layouts.count;
+	metadata->framing = (struct stored_framing){
 		has_clock,
 		framing_struct(packet_parts, split, has_clock, arena),
 		{ [STREAM_OF_CPU] =
@@ -367,6 +425,8 @@ void stream_writer_destroy(struct stream_writer *writer)
 	}
 	vector_deinit(&writer->streams);
 	table_deinit(&writer->streams_by_key);
+	vector_deinit(&writer->layouts);
+	table_deinit(&writer->layouts_by_key);
 	vector_deinit(&writer->late_events);
 	buffer_deinit(&writer->late_bytes);
 	free(writer);

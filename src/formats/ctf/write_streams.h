@@ -6,33 +6,21 @@
 
 #include "base/output.h"
 #include "formats/ctf/write_encode.h"
+#include "formats/ctf/write_metadata.h"
 
 #define CTF_MAX_WRITTEN_STREAMS 16384 // Linux has at most 8,192 CPUs
-
-// Only the first has a cpu_id.
-enum stream_class {
-	STREAM_OF_CPU,
-	STREAM_WITHOUT_CPU,
-	STREAM_CLASS_COUNT
-};
-
-// The structs around the events.
-struct stored_framing {
-	bool has_clock; // some event had a time
-	struct stored_field packet_header, packet_contexts[STREAM_CLASS_COUNT], event_header;
-};
+#define CTF_MAX_WRITTEN_CLASSES 65536 // and under 3,000 tracepoints
 
 struct stream_writer;
 
 struct stream_writer *stream_writer_create(const struct output *folder, bool big_endian);
 void stream_writer_destroy(struct stream_writer *writer);
-// Appends a batch's samples and losses. The layouts must have their ids.
+// Appends a batch's samples and losses.
 struct error *stream_writer_add(struct stream_writer *writer, const struct batch *batch,
 				const struct ctf_encoder *encoder);
 struct error *stream_writer_finish(struct stream_writer *writer);
-// After the last event.
-struct stored_framing stream_writer_framing(const struct stream_writer *writer,
-					    struct arena *arena);
+// After the last event: fills in the byte order, the framing and the layouts that were used.
+void stream_writer_declare(const struct stream_writer *writer, struct written_metadata *metadata);
 
 // Appends to a file in the folder, which it creates if need be.
 struct error *append_to_folder_file(const struct output *folder, const char *name,

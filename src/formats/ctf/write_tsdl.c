@@ -231,6 +231,6 @@ void write_tsdl_metadata(struct buffer *out, const struct written_metadata *meta
 		print_scope(&printer, "event.header", &metadata->framing.event_header);
 		buffer_string(out, "};\n");
 	}
-	vector_each(layout, &metadata->layouts)
-		print_event(&printer, *layout);
+	for (size_t id = 0; id < metadata->layout_count; id++)
+		print_event(&printer, metadata->layouts[id]);
 }

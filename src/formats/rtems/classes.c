@@ -33,13 +33,13 @@ static const struct field switch_fields[] = {
 };
 
 static const struct field interrupt_entry_fields[] = {
-	{ "irq", FIELD_SIGNED, INTEGER(rtems_interrupt_payload, vector) },
+	{ "irq", FIELD_SIGNED, INTEGER(rtems_item_payload, data_halves[HOST_BIG_ENDIAN]) },
 	{ "name", FIELD_STRING, .size = 0 },
 };
 
 static const struct field interrupt_exit_fields[] = {
-	{ "irq", FIELD_SIGNED, INTEGER(rtems_interrupt_payload, vector) },
-	{ "ret", FIELD_SIGNED, INTEGER(rtems_interrupt_payload, result) },
+	{ "irq", FIELD_SIGNED, INTEGER(rtems_item_payload, data_halves[HOST_BIG_ENDIAN]) },
+	{ "ret", FIELD_SIGNED, INTEGER(rtems_item_payload, interrupt_result) },
 };
 
 static struct event_class *add_class(struct trace *trace, const char *name,

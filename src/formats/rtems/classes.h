@@ -5,9 +5,14 @@
 
 #define RTEMS_COMM_SIZE 16 // as in Linux's sched_switch
 
+// One payload serves all classes but sched_switch, so that making it takes no branch.
 struct rtems_item_payload {
-	uint64_t data;
-	uint16_t event;
+	union {
+		uint64_t data;
+		int32_t data_halves[2];
+	};
+	uint32_t event;
+	int32_t interrupt_result;
 };
 
 struct rtems_switch_side {
@@ -19,10 +24,6 @@ struct rtems_switch_payload {
 	struct rtems_switch_side previous;
 	int64_t previous_state;
 	struct rtems_switch_side next;
-};
-
-struct rtems_interrupt_payload {
-	int32_t vector, result;
 };
 
 struct rtems_classes {

@@ -51,6 +51,15 @@ ALWAYS_INLINE struct rtems_item rtems_read_item(const uint8_t *from, struct rtem
 	};
 }
 
+// Calls an inlined function with the encoding first, so that it compiles to a loop for each.
+#define WITH_CONSTANT_ENCODING(function, encoding, ...)                                       \
+	((encoding).big_endian                                                                \
+		 ? WITH_CONSTANT_DATA_SIZE(function, true, (encoding).data_size, __VA_ARGS__) \
+		 : WITH_CONSTANT_DATA_SIZE(function, false, (encoding).data_size, __VA_ARGS__))
+#define WITH_CONSTANT_DATA_SIZE(function, big_endian, data_size, ...)                       \
+	((data_size) == 8 ? function((struct rtems_encoding){ big_endian, 8 }, __VA_ARGS__) \
+			  : function((struct rtems_encoding){ big_endian, 4 }, __VA_ARGS__))
+
 // Appends an item's share of a string to `string`, as far as that has room. The first character is
 // the data's lowest byte in either byte order.
 static inline void rtems_append_characters(char *string, size_t size, uint64_t data)

@@ -6,12 +6,14 @@
 #include "base/heap.h"
 #include "formats/rtems/timeline.h"
 
-#define MAX_EVENTS_PER_ITEM 2
+#define MAX_EVENTS_PER_TURN 2
+#define RECENT_THREAD_COUNT 256
 #define THREAD_NAME_SIZE 32
 #define STATE_IDLE 1026 // Linux's TASK_IDLE
 #define IRQ_HANDLED 1
 
 struct thread {
+	uint32_t id;
 	int32_t tid;
 	char name[THREAD_NAME_SIZE]; // filled with zeros
 };
@@ -20,11 +22,10 @@ struct thread {
 struct lane {
 	struct rtems_timeline timeline;
 	int32_t cpu;
-	int32_t tid; // of the running thread; -1 until a switch shows it
-	uint8_t has; // enum event_has, of a timed item
-	bool is_switching;
+	int32_t tid;                 // of the running thread; -1 until a switch shows it
+	uint8_t has;                 // enum event_has, of a timed item
 	struct thread *named_thread; // that THREAD_NAME items apply to
-	struct thread idle_thread;
+	char idle_name[RTEMS_COMM_SIZE];
 };
 
 struct rtems_player {
@@ -33,7 +34,9 @@ struct rtems_player {
 	const struct event_class *const *samples; // by event
 	struct lane *lanes;                       // the header's comes last
 	struct heap merge;                        // of the lanes that have items left
-	struct table threads;                     // by tid
+	struct table threads;                     // by ID
+	struct thread *recent_threads[RECENT_THREAD_COUNT];
+	struct rtems_item_payload *payloads; // of the batch, by event
 	struct arena arena;
 	uint64_t longest_step_back;
 };
@@ -41,39 +44,39 @@ struct rtems_player {
 // ---- threads
 
 // Idle threads are the ones of RTEMS's internal API. As in Linux, they all go by tid 0.
-static int32_t tid_of(uint64_t thread_id)
+ALWAYS_INLINE int32_t tid_of(uint64_t thread_id)
 {
 	return bits_at(thread_id, 24, 3) == 1 ? 0 : (int32_t)thread_id;
 }
 
-static void set_running_thread(struct lane *lane, int32_t tid)
+static struct thread *add_thread(struct rtems_player *player, uint32_t id)
+{
+	struct thread *thread = ARENA_NEW(&player->arena, struct thread);
+
+	*thread = (struct thread){ .id = id, .tid = tid_of(id) };
+	table_put(&player->threads, id, thread);
+	return thread;
+}
+
+// The one that the item's data names.
+ALWAYS_INLINE struct thread *find_thread(struct rtems_player *player,
+					 const struct rtems_timed_item *item)
+{
+	uint32_t id = (uint32_t)item->data;
+	// An ID has its index at the bottom and its API at bit 24.
+	struct thread **recent = &player->recent_threads[(id ^ id >> 18) % RECENT_THREAD_COUNT];
+
+	if (unlikely(!*recent || (*recent)->id != id))
+		*recent = table_get(&player->threads, id);
+	if (unlikely(!*recent))
+		*recent = add_thread(player, id);
+	return *recent;
+}
+
+ALWAYS_INLINE void set_running_thread(struct lane *lane, int32_t tid)
 {
 	lane->tid = tid;
 	lane->has = HAS_TIME | HAS_CPU | (tid == -1 ? 0 : HAS_TID);
-}
-
-static void start_naming(struct rtems_player *player, struct lane *lane)
-{
-	int32_t tid = tid_of(lane->timeline.item->data);
-	struct thread *thread = table_get(&player->threads, (uint32_t)tid);
-
-	if (!thread) {
-		thread = ARENA_NEW(&player->arena, struct thread);
-		table_put(&player->threads, (uint32_t)tid, thread);
-	}
-	*thread = (struct thread){ .tid = tid };
-	lane->named_thread = thread;
-}
-
-ALWAYS_INLINE void describe_thread(const struct rtems_player *player, const struct lane *lane,
-				   int32_t tid, struct rtems_switch_side *ret)
-{
-	const struct thread *thread =
-		tid ? table_get(&player->threads, (uint32_t)tid) : &lane->idle_thread;
-
-	*ret = (struct rtems_switch_side){ .tid = tid };
-	if (thread)
-		memcpy(ret->comm, thread->name, sizeof(ret->comm));
 }
 
 // ---- events
@@ -91,26 +94,18 @@ ALWAYS_INLINE struct event *add_event(const struct lane *lane, const struct even
 	return event;
 }
 
-ALWAYS_INLINE void *add_payload(struct event *event, size_t size, struct batch *batch)
-{
-	uint8_t *payload = arena_take(&batch->arena, size);
-
-	event->payload = (struct bytes){ payload, size };
-	return payload;
-}
-
-ALWAYS_INLINE struct event *add_item(const struct rtems_player *player, const struct lane *lane,
+ALWAYS_INLINE struct event *add_item(struct rtems_player *player, const struct lane *lane,
 				     struct batch *batch)
 {
-	const struct rtems_timed_item *item = lane->timeline.item;
-	struct event *event = add_event(lane, player->samples[item->event], batch);
-	struct rtems_item_payload *payload = add_payload(event, sizeof(*payload), batch);
+	struct rtems_timed_item item = *lane->timeline.item;
+	struct rtems_item_payload *payload = &player->payloads[batch->count];
+	struct event *event = add_event(lane, player->samples[item.event], batch);
+	bool is_code = item.role == ROLE_CODE_ADDRESS;
 
-	*payload = (struct rtems_item_payload){ item->data, item->event };
-	if (item->role == ROLE_CODE_ADDRESS) {
-		event->ip = item->data;
-		event->has |= HAS_IP;
-	}
+	*payload = (struct rtems_item_payload){ { item.data }, item.event, IRQ_HANDLED };
+	event->payload = (struct bytes){ (const uint8_t *)payload, sizeof(*payload) };
+	event->ip = item.data * is_code;
+	event->has |= (uint8_t)(HAS_IP * is_code);
 	return event;
 }
 
@@ -141,8 +136,9 @@ static void announce_name_if_whole(const struct rtems_player *player, const stru
 				      : arena_printf(&batch->arena, ":%" PRId32, thread->tid));
 }
 
-// What an item means for the threads, in either form of output.
-static void follow_rare_item(struct rtems_player *player, struct lane *lane, struct batch *batch)
+// In either form of output.
+static void follow_names_and_losses(struct rtems_player *player, struct lane *lane,
+				    struct batch *batch)
 {
 	const struct rtems_timed_item *item = lane->timeline.item;
 
@@ -151,7 +147,8 @@ static void follow_rare_item(struct rtems_player *player, struct lane *lane, str
 		lane->named_thread = NULL;
 		add_event(lane, player->classes->lost, batch)->lost = item->data;
 	} else if (item->role == ROLE_THREAD_ID || item->role == ROLE_THREAD_CREATE) {
-		start_naming(player, lane);
+		lane->named_thread = find_thread(player, item);
+		memset(lane->named_thread->name, 0, THREAD_NAME_SIZE);
 		announce_name_if_whole(player, lane, batch);
 	} else if (item->role == ROLE_THREAD_NAME && lane->named_thread) {
 		rtems_append_characters(lane->named_thread->name, THREAD_NAME_SIZE, item->data);
@@ -159,127 +156,95 @@ static void follow_rare_item(struct rtems_player *player, struct lane *lane, str
 	}
 }
 
-ALWAYS_INLINE void play_raw_item(struct rtems_player *player, struct lane *lane,
-				 struct batch *batch)
+ALWAYS_INLINE void describe_side(const struct lane *lane, const struct thread *thread,
+				 struct rtems_switch_side *ret)
 {
-	const struct rtems_timed_item *item = lane->timeline.item;
+	const char *const names[] = { lane->idle_name, thread->name };
 
-	if (item->role == ROLE_SWITCH_OUT || item->role == ROLE_SWITCH_IN)
-		set_running_thread(lane, tid_of(item->data));
-	if (likely(item->role < ROLE_FIRST_UNTIMED)) {
-		add_item(player, lane, batch);
-	} else if (item->role != ROLE_LOSS) {
-		struct event *event = add_item(player, lane, batch);
-
-		event->has &= (uint8_t)~HAS_TIME;
-		event->time = 0;
-	}
-	if (unlikely(item->role >= ROLE_THREAD_CREATE))
-		follow_rare_item(player, lane, batch);
+	memcpy(ret->comm, names[thread->tid != 0], sizeof(ret->comm));
+	ret->tid = thread->tid;
+	ret->priority = 0;
 }
 
-// A THREAD_STACK_CURRENT usually comes between the two halves of a switch.
-ALWAYS_INLINE bool switch_in_follows(const struct rtems_timed_item *out)
+// Plays a THREAD_SWITCH_OUT, the THREAD_STACK_CURRENT that usually follows, and the
+// THREAD_SWITCH_IN, which it stops at. False if these are not what comes next.
+ALWAYS_INLINE bool play_whole_switch(struct rtems_player *player, struct lane *lane,
+				     struct batch *batch)
 {
+	const struct rtems_timed_item *out = lane->timeline.item;
 	const struct rtems_timed_item *in = out + (out[1].role == ROLE_PLAIN ? 2 : 1);
 
-	return in->role == ROLE_SWITCH_IN && in->time == out->time;
+	if (unlikely(out->role != ROLE_SWITCH_OUT || in->role != ROLE_SWITCH_IN ||
+		     in->time != out->time))
+		return false;
+	const struct thread *previous = find_thread(player, out), *next = find_thread(player, in);
+	const struct event_class *cls = player->samples[in->event];
+	struct rtems_switch_payload *payload = arena_take(&batch->arena, sizeof(*payload));
+
+	describe_side(lane, previous, &payload->previous);
+	payload->previous_state = STATE_IDLE * (int64_t)!previous->tid;
+	describe_side(lane, next, &payload->next);
+	set_running_thread(lane, previous->tid);
+	if (in > out + 1) {
+		rtems_timeline_advance(&lane->timeline);
+		add_item(player, lane, batch);
+	}
+	rtems_timeline_advance(&lane->timeline);
+	add_event(lane, cls, batch)->payload =
+		(struct bytes){ (const uint8_t *)payload, sizeof(*payload) };
+	set_running_thread(lane, next->tid);
+	return true;
 }
 
-// Where a loss or the end cuts a switch in two, the half that is left makes no sched_switch.
-ALWAYS_INLINE void play_switch_out(const struct rtems_player *player, struct lane *lane,
-				   struct batch *batch)
+static void play_stateful_item(struct rtems_player *player, struct lane *lane, struct batch *batch)
 {
-	set_running_thread(lane, tid_of(lane->timeline.item->data));
-	lane->is_switching = switch_in_follows(lane->timeline.item);
-	if (unlikely(!lane->is_switching))
+	const struct rtems_timed_item *item = lane->timeline.item;
+	bool is_switch = item->role == ROLE_SWITCH_OUT || item->role == ROLE_SWITCH_IN;
+
+	if (is_switch)
+		set_running_thread(lane, tid_of(item->data));
+	// A loss or the end has cut the switch in two, and one half makes no sched_switch.
+	if (is_switch && !player->classes->is_raw) {
 		add_task_change(lane, player->classes->half_switch, lane->tid, batch)->is_out =
-			true;
-}
+			item->role == ROLE_SWITCH_OUT;
+	} else if (item->role != ROLE_LOSS && player->samples[item->event]) {
+		struct event *event = add_item(player, lane, batch);
 
-ALWAYS_INLINE void play_switch_in(const struct rtems_player *player, struct lane *lane,
-				  struct batch *batch)
-{
-	const struct rtems_timed_item *item = lane->timeline.item;
-	int32_t tid = tid_of(item->data);
-
-	if (likely(lane->is_switching)) {
-		struct event *event = add_event(lane, player->samples[item->event], batch);
-		struct rtems_switch_payload *payload = add_payload(event, sizeof(*payload), batch);
-
-		describe_thread(player, lane, lane->tid, &payload->previous);
-		payload->previous_state = lane->tid ? 0 : STATE_IDLE;
-		describe_thread(player, lane, tid, &payload->next);
+		if (item->role >= ROLE_FIRST_UNTIMED) {
+			event->has &= (uint8_t)~HAS_TIME;
+			event->time = 0;
+		}
 	}
-	set_running_thread(lane, tid);
-	if (unlikely(!lane->is_switching))
-		add_task_change(lane, player->classes->half_switch, tid, batch);
-	lane->is_switching = false;
-}
-
-ALWAYS_INLINE void play_interrupt(const struct rtems_player *player, const struct lane *lane,
-				  struct batch *batch)
-{
-	const struct rtems_timed_item *item = lane->timeline.item;
-	struct event *event = add_event(lane, player->samples[item->event], batch);
-	struct rtems_interrupt_payload *payload = add_payload(event, sizeof(*payload), batch);
-
-	*payload = (struct rtems_interrupt_payload){ (int32_t)item->data, IRQ_HANDLED };
-}
-
-ALWAYS_INLINE void play_item(struct rtems_player *player, struct lane *lane, struct batch *batch)
-{
-	switch (lane->timeline.item->role) {
-	case ROLE_PLAIN:
-	case ROLE_CODE_ADDRESS:
-		add_item(player, lane, batch);
-		break;
-	case ROLE_SWITCH_OUT:
-		play_switch_out(player, lane, batch);
-		break;
-	case ROLE_SWITCH_IN:
-		play_switch_in(player, lane, batch);
-		break;
-	case ROLE_INTERRUPT_ENTRY:
-	case ROLE_INTERRUPT_EXIT:
-		play_interrupt(player, lane, batch);
-		break;
-	case ROLE_THREAD_CREATE:
-		add_item(player, lane, batch);
-		follow_rare_item(player, lane, batch);
-		break;
-	default:
-		follow_rare_item(player, lane, batch);
-	}
+	follow_names_and_losses(player, lane, batch);
 }
 
 // ---- merging
 
-size_t rtems_player_fill(struct rtems_player *player, struct batch *batch)
+void rtems_player_fill(struct rtems_player *player, struct batch *batch)
 {
-	struct heap *merge = &player->merge;
+	struct heap merge = player->merge;
 	bool is_raw = player->classes->is_raw;
-	size_t item_count = 0;
 
-	for (; merge->count && batch->count <= BATCH_CAPACITY - MAX_EVENTS_PER_ITEM; item_count++) {
-		struct lane *lane = merge->items[0].item;
+	player->payloads = arena_take(&batch->arena, BATCH_CAPACITY * sizeof(*player->payloads));
+	while (merge.count && batch->count <= BATCH_CAPACITY - MAX_EVENTS_PER_TURN) {
+		struct lane *lane = merge.items[0].item;
 		uint64_t time = lane->timeline.item->time;
 
-		if (is_raw)
-			play_raw_item(player, lane, batch);
-		else
-			play_item(player, lane, batch);
+		if (lane->timeline.item->role < ROLE_FIRST_STATEFUL)
+			add_item(player, lane, batch);
+		else if (is_raw || !play_whole_switch(player, lane, batch))
+			play_stateful_item(player, lane, batch);
 		rtems_timeline_advance(&lane->timeline);
 		const struct rtems_timed_item *next = lane->timeline.item;
 
 		if (next->time > time)
-			heap_update_top(merge, next->time);
+			heap_update_top(&merge, next->time);
 		else if (unlikely(next->role == ROLE_END))
-			heap_pop(merge);
+			heap_pop(&merge);
 		else if (unlikely(time - next->time > player->longest_step_back))
 			player->longest_step_back = time - next->time;
 	}
-	return item_count * rtems_item_size(player->stream->encoding);
+	player->merge = merge;
 }
 
 static void start_lane(struct rtems_player *player, struct lane *lane, const struct rtems_run *runs,
@@ -308,7 +273,7 @@ struct rtems_player *rtems_player_create(const struct rtems_stream *stream,
 
 		lane->cpu = (int32_t)cpu;
 		set_running_thread(lane, -1);
-		snprintf(lane->idle_thread.name, THREAD_NAME_SIZE, "IDLE/%" PRIu32, cpu);
+		snprintf(lane->idle_name, RTEMS_COMM_SIZE, "IDLE/%" PRIu32, cpu);
 		start_lane(player, lane, stream->runs[cpu].items, stream->runs[cpu].count);
 	}
 	return player;
@@ -322,6 +287,15 @@ void rtems_player_destroy(struct rtems_player *player)
 	table_deinit(&player->threads);
 	arena_deinit(&player->arena);
 	free(player);
+}
+
+uint64_t rtems_player_progress(const struct rtems_player *player)
+{
+	uint64_t count = 0;
+
+	for (uint32_t cpu = 0; cpu < player->stream->processor_count; cpu++)
+		count += player->lanes[cpu].timeline.passed_count;
+	return count * rtems_item_size(player->stream->encoding);
 }
 
 void rtems_player_advise(const struct rtems_player *player)

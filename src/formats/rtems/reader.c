@@ -11,6 +11,7 @@ struct reader {
 	VECTOR(struct rtems_stream) streams;
 	struct rtems_classes classes;
 	size_t played_count;
+	uint64_t played_size;
 	struct rtems_player *player; // NULL between streams
 	uint64_t released_at;        // `bytes_read` when the input's pages were last dropped
 };
@@ -39,6 +40,7 @@ static void finish_stream(struct reader *reader)
 	rtems_player_destroy(reader->player);
 	reader->player = NULL;
 	reader->played_count++;
+	reader->played_size = reader->source.bytes_read;
 }
 
 static struct error *reader_read(struct source *source, struct batch *batch)
@@ -48,10 +50,9 @@ static struct error *reader_read(struct source *source, struct batch *batch)
 	while (!batch->count && reader->played_count < reader->streams.count) {
 		if (!reader->player)
 			start_stream(reader, batch);
-		size_t size = rtems_player_fill(reader->player, batch);
-
-		source->bytes_read += size;
-		if (!size)
+		rtems_player_fill(reader->player, batch);
+		source->bytes_read = reader->played_size + rtems_player_progress(reader->player);
+		if (!batch->count)
 			finish_stream(reader);
 	}
 	if (source->bytes_read - reader->released_at >= RTEMS_RESIDENT_SIZE) {

@@ -145,10 +145,10 @@ static void apply_framing(struct indexer *indexer, const uint8_t *position)
 		measure_ring(indexer, (uint32_t)item.data);
 }
 
-static void index_part(struct indexer *indexer, struct bytes part)
+ALWAYS_INLINE void index_part(struct rtems_encoding encoding, struct indexer *indexer,
+			      struct bytes part)
 {
 	struct rtems_stream *stream = indexer->stream;
-	struct rtems_encoding encoding = stream->encoding;
 
 	for (size_t i = 0; i < part.size; i += rtems_item_size(encoding)) {
 		struct rtems_item item = rtems_read_item(part.data + i, encoding, &stream->events);
@@ -168,7 +168,8 @@ static void index_body(struct indexer *indexer, const uint8_t *end, const struct
 	indexer->runs = stream->runs = allocate(stream->processor_count, sizeof(*stream->runs));
 	indexer->run.begin = body.data;
 	for (size_t done = 0; done < body.size; done += step) {
-		index_part(indexer, bytes_slice(body, done, step));
+		WITH_CONSTANT_ENCODING(index_part, stream->encoding, indexer,
+				       bytes_slice(body, done, step));
 		input_release(input, input->content);
 	}
 	end_run(indexer, end);

@@ -61,11 +61,15 @@ ALWAYS_INLINE uint64_t duration(uint64_t ticks, uint32_t frequency)
 	return (ticks / frequency << 32) + (ticks % frequency << 32) / frequency;
 }
 
-ALWAYS_INLINE uint64_t nanoseconds(uint64_t uptime)
+ALWAYS_INLINE void update_time(struct rtems_clock *clock, uint32_t frequency)
 {
+	uint64_t uptime = clock->base + duration(clock->ticks, frequency);
+
 	if (unlikely((int64_t)uptime < 0))
-		return 0;
-	return (uptime >> 32) * NS_PER_SECOND + (low_bits(uptime, 32) * NS_PER_SECOND >> 32);
+		clock->time = 0;
+	else
+		clock->time = (uptime >> 32) * NS_PER_SECOND +
+			      (low_bits(uptime, 32) * NS_PER_SECOND >> 32);
 }
 
 // Sets the clock to the time of the next timed item. If a loss or the end comes before any anchor,
@@ -84,7 +88,8 @@ static void count_back_from_anchor(struct rtems_timeline *timeline)
 		if (read_anchor(item, ahead, &uptime)) {
 			uptime -= duration(since_first.ticks, ahead.stream->frequency);
 			timeline->clock =
-				(struct rtems_clock){ uptime, 0, first_stamp, nanoseconds(uptime) };
+				(struct rtems_clock){ .base = uptime, .stamp = first_stamp };
+			update_time(&timeline->clock, ahead.stream->frequency);
 			return;
 		}
 	}
@@ -93,27 +98,45 @@ static void count_back_from_anchor(struct rtems_timeline *timeline)
 
 // ---- window
 
-// Fills up to `end`, a loss or the last item, and returns where it stopped.
-static struct rtems_timed_item *time_items(struct rtems_timeline *timeline,
-					   struct rtems_timed_item *to,
-					   const struct rtems_timed_item *end)
+// Most items: those of the present run that are timed and no anchor.
+ALWAYS_INLINE struct rtems_timed_item *time_ordinary_items(struct rtems_encoding encoding,
+							   struct rtems_timeline *timeline,
+							   struct rtems_timed_item *to, size_t room)
 {
-	struct rtems_cursor cursor = timeline->cursor;
+	const struct rtems_stream *stream = timeline->cursor.stream;
+	const uint8_t *position = timeline->cursor.position;
+	size_t item_size = rtems_item_size(encoding);
+	const uint8_t *end =
+		position + MIN((size_t)(timeline->cursor.end - position), room * item_size);
 	struct rtems_clock clock = timeline->clock;
-	uint32_t frequency = cursor.stream->frequency;
+	uint32_t frequency = stream->frequency;
 
-	for (struct rtems_item item; to < end && next_item(&cursor, &item); to++) {
-		if (likely(item.role < ROLE_FIRST_UNTIMED)) {
-			count_ticks(&clock, item.stamp);
-			if (read_anchor(item, cursor, &clock.base))
-				clock.ticks = 0;
-			clock.time = nanoseconds(clock.base + duration(clock.ticks, frequency));
-		}
-		*to = (struct rtems_timed_item){ clock.time, item.data, item.event, item.role };
+	for (; position < end; position += item_size) {
+		struct rtems_item item = rtems_read_item(position, encoding, &stream->events);
+
+		if (unlikely(item.role >= ROLE_UPTIME_LOW))
+			break;
+		count_ticks(&clock, item.stamp);
+		update_time(&clock, frequency);
+		*to++ = (struct rtems_timed_item){ clock.time, item.data, item.event, item.role };
 	}
-	timeline->cursor = cursor;
+	timeline->cursor.position = position;
 	timeline->clock = clock;
 	return to;
+}
+
+static struct rtems_timed_item time_any_item(struct rtems_timeline *timeline,
+					     struct rtems_item item)
+{
+	struct rtems_clock *clock = &timeline->clock;
+
+	if (item.role < ROLE_FIRST_UNTIMED) {
+		count_ticks(clock, item.stamp);
+		if (read_anchor(item, timeline->cursor, &clock->base))
+			clock->ticks = 0;
+		update_time(clock, timeline->cursor.stream->frequency);
+	}
+	return (struct rtems_timed_item){ clock->time, item.data, item.event, item.role };
 }
 
 static struct rtems_timed_item cross_loss(struct rtems_timeline *timeline)
@@ -129,10 +152,21 @@ static void fill_window(struct rtems_timeline *timeline, size_t kept_count)
 {
 	struct rtems_timed_item *to = timeline->window + kept_count;
 	const struct rtems_timed_item *end = timeline->window + ARRAY_LENGTH(timeline->window);
+	struct rtems_encoding encoding = timeline->cursor.stream->encoding;
 
-	while ((to = time_items(timeline, to, end)) < end)
-		*to++ = timeline->cursor.runs_left ? cross_loss(timeline)
-						   : (struct rtems_timed_item){ .role = ROLE_END };
+	while (to < end) {
+		struct rtems_item item;
+
+		if (next_item(&timeline->cursor, &item)) {
+			*to++ = time_any_item(timeline, item);
+			to = WITH_CONSTANT_ENCODING(time_ordinary_items, encoding, timeline, to,
+						    (size_t)(end - to));
+		} else if (timeline->cursor.runs_left) {
+			*to++ = cross_loss(timeline);
+		} else {
+			*to++ = (struct rtems_timed_item){ .role = ROLE_END };
+		}
+	}
 	timeline->item = timeline->window;
 }
 
@@ -149,5 +183,6 @@ void rtems_timeline_init(struct rtems_timeline *timeline, const struct rtems_str
 void rtems_timeline_slide(struct rtems_timeline *timeline)
 {
 	memcpy(timeline->window, timeline->item, RTEMS_LOOKAHEAD * sizeof(*timeline->item));
+	timeline->passed_count += RTEMS_TIMELINE_WINDOW;
 	fill_window(timeline, RTEMS_LOOKAHEAD);
 }

@@ -38,6 +38,7 @@ struct rtems_timeline {
 	const struct rtems_timed_item *item;
 	struct rtems_cursor cursor;
 	struct rtems_clock clock;
+	uint64_t passed_count;     // items before the window
 	uint64_t unanchored_count; // items whose times are right only relative to one another
 	struct rtems_timed_item window[RTEMS_TIMELINE_WINDOW + RTEMS_LOOKAHEAD];
 };

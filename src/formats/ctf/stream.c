@@ -23,12 +23,16 @@ void ctf_stream_deinit(struct ctf_stream *stream)
 	free(stream->decoder.slots);
 }
 
-static bool is_all_zeros(struct bytes bytes)
+// Where the zeros at `offset` end. The last answer is kept, so that no run is walked twice.
+static size_t end_of_zeros(struct ctf_stream *stream, size_t offset)
 {
-	for (size_t i = 0; i < bytes.size; i++)
-		if (bytes.data[i])
-			return false;
-	return true;
+	struct bytes file = stream->input->content;
+
+	if (offset < stream->zeros_start || offset > stream->zeros_end)
+		stream->zeros_start = stream->zeros_end = offset;
+	while (stream->zeros_end < file.size && !file.data[stream->zeros_end])
+		stream->zeros_end++;
+	return stream->zeros_end;
 }
 
 static char *describe_fault(const struct ctf_decoder *decoder)
@@ -65,13 +69,11 @@ ALWAYS_INLINE uint64_t time_of(const struct ctf_stream *stream, enum ctf_role ro
 
 // ---- Events
 
-// From the event's start to bit `end`, or to the end of the packet.
-static struct bytes event_bytes(const struct ctf_stream *stream, uint64_t end)
+// Whether there are only zeros from the event's start to bit `end` of the packet.
+static bool has_zeros_up_to(struct ctf_stream *stream, uint64_t end)
 {
-	struct bytes content =
-		bytes_slice(stream->decoder.packet, 0, MIN(end, stream->decoder.end) / 8);
-
-	return bytes_slice(content, stream->event_position / 8, SIZE_MAX);
+	return end_of_zeros(stream, ctf_stream_event_offset(stream)) - stream->packet_offset >=
+	       end / 8;
 }
 
 static void report_zeros(struct ctf_stream *stream)
@@ -85,20 +87,20 @@ static void report_zeros(struct ctf_stream *stream)
 // Takes the cause, which it frees.
 static void abandon_packet(struct ctf_stream *stream, char *cause)
 {
-	struct bytes rest = event_bytes(stream, UINT64_MAX);
+	uint64_t end = stream->decoder.end;
 	bool is_reported = stream->is_cut && stream->decoder.fault == CTF_OVERRUN;
 	AUTO_FREE char *place =
 		stream->event ? format_string("event '%s'", stream->event->cls.name.raw.data)
 			      : format_string("event header");
 
-	if (!is_reported && is_all_zeros(rest))
+	if (!is_reported && has_zeros_up_to(stream, end))
 		report_zeros(stream);
 	else if (!is_reported)
 		stream_damage(
 			stream, ctf_stream_event_offset(stream),
 			"%s: %s; the packet's last %zu bytes are left out. If the file is whole, "
 			"check that the metadata is its own",
-			place, cause, rest.size);
+			place, cause, (size_t)(end / 8 - stream->event_position / 8));
 	stream->event = NULL;
 	free(cause);
 }
@@ -133,17 +135,18 @@ void ctf_stream_next_event(struct ctf_stream *stream)
 
 // Zeros read as events of class 0, so a buffer that was dumped before it was full would seem to
 // be full of them. Without a clock to give them away, they must run to the end of an open packet.
-static bool is_zero_fill(const struct ctf_stream *stream)
+static bool is_zero_fill(struct ctf_stream *stream)
 {
 	const struct ctf_stream_layout *cls = stream->cls;
-	uint64_t end = stream->decoder.position, margin_end = end + 8 * ZERO_MARGIN;
+	uint64_t event_end = stream->decoder.position, packet_end = stream->decoder.end;
+	uint64_t margin_end = event_end + 8 * ZERO_MARGIN;
 
-	if (!is_all_zeros(event_bytes(stream, margin_end)) || end + 8 > stream->decoder.end)
+	if (!has_zeros_up_to(stream, MIN(margin_end, packet_end)) || event_end + 8 > packet_end)
 		return false;
 	if (cls->has_event_times && stream->previous_time > cls->time_shift)
 		return true;
 	return cls->role_bits[CTF_EVENT_ID] && !cls->role_bits[CTF_CONTENT_SIZE] &&
-	       margin_end <= stream->decoder.end && is_all_zeros(event_bytes(stream, UINT64_MAX));
+	       margin_end <= packet_end && has_zeros_up_to(stream, packet_end);
 }
 
 static void note_step_back(struct ctf_stream *stream)
@@ -293,13 +296,11 @@ static void skip_packet(struct ctf_stream *stream, struct error *cause)
 	size_t offset = stream->packet_offset;
 
 	stream->next_packet_offset = find_packet(stream, offset + 1);
-	struct bytes skipped =
-		bytes_slice(stream->input->content, offset, stream->next_packet_offset - offset);
+	bool is_padding = end_of_zeros(stream, offset) >= stream->next_packet_offset;
 
 	stream_damage(stream, offset, "%s; %zu bytes are left out",
-		      is_all_zeros(skipped) ? "there are zeros where a packet should be"
-					    : cause->message,
-		      skipped.size);
+		      is_padding ? "there are zeros where a packet should be" : cause->message,
+		      stream->next_packet_offset - offset);
 	error_destroy(cause);
 }
 

@@ -17,6 +17,7 @@ struct ctf_stream {
 	uint64_t context_position;
 	uint64_t packet_time, packet_end_time;
 	bool is_cut;
+	size_t zeros_start, zeros_end; // the last run of them that was measured
 
 	const struct ctf_event_layout *event; // whose header was read; NULL if the packet is over
 	uint64_t event_position, event_time;

@@ -157,6 +157,21 @@ TEST(zeros_after_a_dumped_buffer_are_no_events)
 	}
 }
 
+TEST(zeros_amid_a_stream_without_a_clock_are_events)
+{
+	AUTO_READING reading = { 0 };
+	AUTO_BUFFER stream = { 0 };
+
+	buffer_repeat(&stream, 0, 2 * 50000 + 1);
+	buffer_char(&stream, 1);
+	read_trace(&reading,
+		   TSDL_START("le") "stream { event.header := struct { u8 id; }; };"
+				    "event { name = a; fields := struct { u8 v; }; };",
+		   buffer_as_bytes(&stream));
+	assert_buffer_is(&reading.messages, "");
+	assert_int_equal(reading.text.length, 50001 * strlen("a: { v = 0 }\n"));
+}
+
 TEST(a_narrow_stamp_wraps)
 {
 	AUTO_READING reading = { .on_event = print_briefly };
@@ -316,6 +331,7 @@ RUN_TESTS(cmocka_unit_test(streams_merge_by_time_then_by_id),
 	  cmocka_unit_test(reading_resumes_at_the_next_magic_number),
 	  cmocka_unit_test(a_disagreement_names_the_stream_offset_event_and_field),
 	  cmocka_unit_test(zeros_after_a_dumped_buffer_are_no_events),
+	  cmocka_unit_test(zeros_amid_a_stream_without_a_clock_are_events),
 	  cmocka_unit_test(a_narrow_stamp_wraps), cmocka_unit_test(long_times_lose_no_nanoseconds),
 	  cmocka_unit_test(time_that_steps_back_is_kept_and_noted),
 	  cmocka_unit_test(each_way_to_show_a_clock), cmocka_unit_test(deltas_carry_across_batches),

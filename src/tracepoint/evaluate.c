@@ -54,10 +54,11 @@ static const struct term *chosen(const struct term *choice, const struct printin
 
 static uint64_t load(const struct term *term, const struct printing *printing)
 {
-	struct cursor cursor =
-		cursor_over(term_memory(term->operands[0], printing), printing->big_endian);
+	struct bytes memory = term_memory(term->operands[0], printing);
 
-	return cursor_uint(&cursor, term->type.size);
+	if (memory.size < term->type.size)
+		return 0;
+	return load_uint(memory.data, term->type.size, printing->big_endian);
 }
 
 uint64_t term_compute(const struct term *term, const struct printing *printing)

@@ -110,7 +110,8 @@ static bool add_formatted_steps(struct compiler *compiler, struct text source,
 {
 	AUTO_BUFFER format = { 0 };
 
-	if (source.length > MAX_PRINT_FORMAT_SIZE)
+	if (source.length > MAX_PRINT_FORMAT_SIZE ||
+	    compiler->tracepoint->field_count > MAX_FORMATTED_FIELDS)
 		return false;
 	compiler->arguments = tokens_of(source, scratch);
 	if (!tokens_accept_string(&compiler->arguments, &format) ||

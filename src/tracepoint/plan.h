@@ -7,7 +7,10 @@
 #include "tracepoint/conversion.h"
 #include "tracepoint/tracepoint.h"
 
+// Past either of these, an event prints its fields by name.
 #define MAX_PRINT_FORMAT_SIZE ((size_t)256 << 10)
+#define MAX_FORMATTED_FIELDS 1024
+
 #define MAX_SHORT_STRING 256
 
 enum action {

@@ -165,8 +165,7 @@ void tracepoint_load(struct tracepoint *tracepoint, struct arena *arena)
 
 	// A print format may hold newlines, so it is the rest of the file.
 	while (!text_consume(&rest, TEXT("print fmt:")) && text_next_line(&rest, &line))
-		if (declarations.count < MAX_TRACEPOINT_FIELDS &&
-		    parse_declaration(text_trim(line), &declaration))
+		if (parse_declaration(text_trim(line), &declaration))
 			vector_push(&declarations, declaration);
 	tracepoint->print_format = text_trim(rest);
 

@@ -5,8 +5,6 @@
 
 struct tracing_data;
 
-#define MAX_TRACEPOINT_FIELDS 1024 // later ones are not shown
-
 struct tracepoint {
 	struct text system, name;
 	struct text format; // the whole file

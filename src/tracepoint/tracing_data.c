@@ -153,41 +153,41 @@ static void write_file(struct buffer *out, struct text text, size_t size_width, 
 	buffer_text(out, text);
 }
 
-static void write_formats(const struct tracing_data *data, struct text system, bool big_endian,
-			  struct buffer *out)
+static bool is_ftrace(const struct tracepoint *tracepoint)
 {
-	size_t count_position = out->length;
-	uint32_t count = 0;
-
-	buffer_extend(out, 4);
-	vector_each(tracepoint, &data->tracepoints) {
-		if (text_equal((*tracepoint)->system, system)) {
-			write_file(out, (*tracepoint)->format, 8, big_endian);
-			count++;
-		}
-	}
-	store_u32(out->data + count_position, count, big_endian);
+	return text_is(tracepoint->system, "ftrace");
 }
 
-static void write_systems(const struct tracing_data *data, bool big_endian, struct buffer *out)
+// Counts one more in the u32 at `position`.
+static void increment(struct buffer *out, size_t position, bool big_endian)
 {
-	struct names seen = { 0 };
-	size_t count_position = out->length;
+	store_u32(out->data + position, load_u32(out->data + position, big_endian) + 1, big_endian);
+}
 
-	buffer_extend(out, 4);
-	vector_each(tracepoint, &data->tracepoints) {
-		struct text system = (*tracepoint)->system;
-		size_t known = seen.table.count;
+// A system whose formats were not added together is listed once for each run of them.
+static void write_formats(const struct tracing_data *data, bool of_ftrace, bool big_endian,
+			  struct buffer *out)
+{
+	const struct tracepoint *previous = NULL;
+	size_t system_count = out->length, format_count = out->length;
 
-		if (!text_is(system, "ftrace"))
-			names_intern(&seen, system);
-		if (seen.table.count > known) {
-			write_string(out, system);
-			write_formats(data, system, big_endian, out);
+	buffer_uint(out, 0, 4, big_endian);
+	vector_each(each, &data->tracepoints) {
+		const struct tracepoint *tracepoint = *each;
+
+		if (is_ftrace(tracepoint) != of_ftrace)
+			continue;
+		if (!of_ftrace &&
+		    (!previous || !text_equal(previous->system, tracepoint->system))) {
+			increment(out, system_count, big_endian);
+			write_string(out, tracepoint->system);
+			format_count = out->length;
+			buffer_uint(out, 0, 4, big_endian);
 		}
+		increment(out, format_count, big_endian);
+		write_file(out, tracepoint->format, 8, big_endian);
+		previous = tracepoint;
 	}
-	store_u32(out->data + count_position, (uint32_t)seen.table.count, big_endian);
-	names_deinit(&seen);
 }
 
 void tracing_data_write(const struct tracing_data *data, const char *version, bool big_endian,
@@ -202,8 +202,8 @@ void tracing_data_write(const struct tracing_data *data, const char *version, bo
 	write_file(out, data->header_page, 8, big_endian);
 	write_string(out, TEXT("header_event"));
 	write_file(out, data->header_event, 8, big_endian);
-	write_formats(data, TEXT("ftrace"), big_endian, out);
-	write_systems(data, big_endian, out);
+	write_formats(data, true, big_endian, out);
+	write_formats(data, false, big_endian, out);
 	write_file(out, data->kallsyms, 4, big_endian);
 	write_file(out, data->printk_formats, 4, big_endian);
 	write_file(out, data->command_lines, 8, big_endian);

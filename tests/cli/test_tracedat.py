@@ -41,9 +41,10 @@ class Text(TracedatTest):
     def test_a_stack_is_read_to_its_end_and_named(self):
         for target in TARGETS:
             end = 2**(8 * target.word_size) - 1
-            file = target.version_6(target.page(0, target.stack(0, 0xC0100010, 0xC0100120, 0x10, end)))
-            self.assertTrue(self.script(file).endswith(
-                "<stack trace >\n=> schedule (c0100010)\n=> do_sleep (c0100120)\n=> 10\n"))
+            for tail, count in (([end, 0x20], 0), ([0, 0], 0), ([0x20], 4)):
+                stack = target.stack(0, 0xC0100010, 0, 0xC0100120, 0x10, *tail, count=count)
+                self.assertTrue(self.script(target.version_6(target.page(0, stack))).endswith(
+                    "kernel_stack:         \t=> schedule\n\t=> 0x0\n\t=> do_sleep\n\t=> 0x10\n"))
 
     def test_a_latency_tracers_text_is_passed_on_as_plain_text(self):
         file = ONE.version_6(b"", latency_text=b"# tracer: irqsoff\n  sh-7 \033[2J\n")
@@ -130,6 +131,12 @@ class Damage(TracedatTest):
         file = bytearray(ONE.version_7(self.CPUS, compressed=True))
         file[PAGE_SIZE + 20] ^= 0xFF
         self.assertEqual([n for _, _, n in self.ticks(bytes(file), status=3)], [2, 3])
+
+    def test_version_6_finds_its_events_after_a_damaged_size(self):
+        file = ONE.version_6(*self.CPUS.values(), options=[(999, b"option")])
+        for content in (built.KALLSYMS, b"option\0", ONE.pack("Q", PAGE_SIZE * 3)):
+            at = file.index(content) - 2  # in the size before it
+            self.assertEqual(self.ticks(file[:at] + b"\1" + file[at + 1:], status=3), [(10, 0, 1), (20, 0, 2), (30, 1, 3)])
 
     def test_every_cut_of_a_recording_gives_only_its_own_lines(self):
         def lines(text: str) -> set[str]:

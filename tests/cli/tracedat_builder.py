@@ -40,8 +40,8 @@ class Builder:
     def tick(self, delta: int, value: int, size: int = 12, flags: int = 0, counts: int = 0, kind: int = TICK) -> bytes:
         return self.event(delta, self.pack("HBBii", kind, flags, counts, 7, value).ljust(size, b"\0"))
 
-    def stack(self, delta: int, *callers: int) -> bytes:
-        return self.event(delta, self.pack(f"HBBi{len(callers)}W", STACK, 0, 0, 7, *callers))
+    def stack(self, delta: int, *callers: int, count: int = 0) -> bytes:
+        return self.event(delta, self.pack(f"HBBii4x{len(callers)}W", STACK, 0, 0, 7, count, *callers))
 
     def time(self, kind: int, value: int) -> bytes:
         return self.entry(kind, value % 2**27, self.pack("I", value >> 27))
@@ -62,7 +62,8 @@ class Builder:
                        f"\tfield: local_t commit;\toffset:8;\tsize:{word};\tsigned:1;\n"
                        f"\tfield: char data;\toffset:{8 + word};\tsize:{PAGE_SIZE - 8 - word};\tsigned:1;\n")
         stack = format_file("kernel_stack", STACK,
-                            f"\tfield:unsigned long caller[1];\toffset:8;\tsize:{word};\tsigned:0;", '""')
+                            "\tfield:int size;\toffset:8;\tsize:4;\tsigned:1;\n"
+                            f"\tfield:unsigned long caller[1];\toffset:16;\tsize:{word};\tsigned:0;", '""')
         tick = format_file("tick", TICK, "\tfield:int n;\toffset:8;\tsize:4;\tsigned:1;", '"n is %d", REC->n')
         return [b"header_page\0" + self.sized("Q", header_page.encode()) + b"header_event\0" + self.sized("Q", b""),
                 self.pack("I", 1) + self.sized("Q", stack),

@@ -37,6 +37,7 @@ static void find_addresses(struct ring_class *cls, const struct tracepoint *trac
 		cls->address = tracepoint_field(tracepoint, TEXT("func"));
 	cls->caller = tracepoint_field(tracepoint, TEXT("parent_ip"));
 	cls->callers = callers && callers->kind == FIELD_ARRAY ? callers : NULL;
+	cls->caller_count = tracepoint_field(tracepoint, TEXT("size"));
 	cls->is_graph_exit = tracepoint_is_ftrace(tracepoint, "funcgraph_exit");
 	if (tracepoint_is_ftrace(tracepoint, "user_stack"))
 		cls->mode = MODE_USER;
@@ -74,20 +75,23 @@ static void set_chain(struct event *event, uint64_t *chain, size_t depth)
 	event->has |= HAS_IP | HAS_CHAIN;
 }
 
-// A stack that does not fill its event ends with 0 or with all ones.
-static void read_stack(const struct field *callers, struct event *event, struct arena *arena)
+// A stack need not fill its event. It has a count, or ends with all ones, or is padded with zeros.
+static void read_stack(const struct ring_class *cls, struct event *event, struct arena *arena)
 {
-	struct bytes bytes = field_bytes(callers, event->payload, event->cls->big_endian);
-	size_t width = callers->children->size, count = bytes.size / width, depth = 0;
+	bool big_endian = cls->cls.big_endian;
+	struct bytes bytes = field_bytes(cls->callers, event->payload, big_endian);
+	size_t width = cls->callers->children->size, count = bytes.size / width, depth = 0;
+	uint64_t stated_count = field_number(cls->caller_count, event->payload, big_endian);
 	uint64_t *chain = arena_take(arena, (count + 1) * sizeof(*chain));
 
-	for (; depth < count; depth++) {
-		uint64_t address =
-			load_uint(bytes.data + depth * width, width, event->cls->big_endian);
-
-		if (!address || address == low_bits(UINT64_MAX, (unsigned)width * 8))
+	if (stated_count)
+		count = (size_t)MIN(count, stated_count);
+	for (size_t i = 0; i < count; i++) {
+		chain[i + 1] = load_uint(bytes.data + i * width, width, big_endian);
+		if (chain[i + 1] == low_bits(UINT64_MAX, (unsigned)width * 8))
 			break;
-		chain[depth + 1] = address;
+		if (chain[i + 1])
+			depth = i + 1;
 	}
 	set_chain(event, chain, depth);
 }
@@ -95,7 +99,7 @@ static void read_stack(const struct field *callers, struct event *event, struct 
 void ring_class_locate(const struct ring_class *cls, struct event *event, struct arena *arena)
 {
 	if (cls->callers) {
-		read_stack(cls->callers, event, arena);
+		read_stack(cls, event, arena);
 		return;
 	}
 	event->ip = field_number(cls->address, event->payload, cls->cls.big_endian);

@@ -9,7 +9,7 @@ struct ring_class {
 	size_t least_size; // of an intact event
 	const struct field *pid;
 	const struct field *address, *caller; // of a tracer's event that says where it happened
-	const struct field *callers;          // of a stack
+	const struct field *callers, *caller_count; // of a stack
 	enum cpu_mode mode;
 	bool is_graph_exit;
 };

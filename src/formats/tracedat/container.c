@@ -4,6 +4,36 @@
 
 #include "base/text.h"
 
+static int compare_places(const void *a, const void *b)
+{
+	const struct cpu_pages *const *first = a, *const *second = b;
+
+	return COMPARE((*first)->bytes.data, (*second)->bytes.data);
+}
+
+// A damaged size must not give one CPU the events of the next.
+static void remove_overlaps(struct container *container)
+{
+	VECTOR(struct cpu_pages *) sorted = { 0 };
+
+	vector_each(pages, &container->cpus)
+		vector_push(&sorted, pages);
+	vector_sort(&sorted, compare_places);
+	for (size_t i = 1; i < sorted.count; i++) {
+		struct cpu_pages *pages = sorted.items[i - 1];
+		size_t room = (size_t)(sorted.items[i]->bytes.data - pages->bytes.data);
+
+		if (pages->bytes.size > room + CHUNK_COUNT_SIZE)
+			container_report(
+				container, pages->bytes.data + room,
+				error_failed("the data of CPU %" PRId32
+					     " overlaps another's, and is read only up to here",
+					     pages->cpu));
+		pages->bytes = bytes_slice(pages->bytes, 0, room);
+	}
+	vector_deinit(&sorted);
+}
+
 struct error *container_init(struct container *container, const struct input *input,
 			     struct trace *trace)
 {
@@ -20,6 +50,7 @@ struct error *container_init(struct container *container, const struct input *in
 	else
 		return error_failed("only versions 6 and 7 of trace.dat are known; rewrite it with "
 				    "`trace-cmd convert --file-version 7`");
+	remove_overlaps(container);
 	trace->word_size = data->word_size;
 	tracing_data_describe(data, trace);
 	clock_describe(&container->clock, trace);
@@ -234,8 +265,8 @@ struct error *container_add_cpu(struct container *container, struct cpu_pages pa
 			     pages.cpu);
 	}
 	// The size leaves out the count of chunks.
-	pages.bytes =
-		bytes_slice(file, offset, MIN(size, file.size) + (pages.is_compressed ? 4 : 0));
+	pages.bytes = bytes_slice(
+		file, offset, MIN(size, file.size) + (pages.is_compressed ? CHUNK_COUNT_SIZE : 0));
 	if (pages.bytes.size)
 		vector_push(&container->cpus, pages);
 	return NULL;

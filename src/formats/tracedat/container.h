@@ -14,6 +14,8 @@
 #define MAX_INSTANCES 1024
 #define MAX_CPU_STREAMS 65536 // in all instances together
 
+#define CHUNK_COUNT_SIZE 4 // of the count that leads compressed pages
+
 // The marks of version 6. Each takes ten bytes, with its terminator.
 #define MARK_OPTIONS "options  "
 #define MARK_LATENCY "latency  "

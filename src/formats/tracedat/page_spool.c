@@ -77,10 +77,10 @@ static void add_entry_header(struct buffer *page, uint64_t type, uint64_t delta,
 		    4, big_endian);
 }
 
-struct error *page_spool_add(struct page_spool *spool, uint32_t number, uint64_t time,
+struct error *page_spool_add(struct page_spool *spool, uint32_t cpu_number, uint64_t time,
 			     struct bytes payload, uint8_t **ret)
 {
-	struct spooled_cpu *cpu = vector_slot(&spool->cpus, number);
+	struct spooled_cpu *cpu = vector_slot(&spool->cpus, cpu_number);
 	struct buffer *page = &cpu->page;
 	bool big_endian = spool->ring.big_endian;
 	size_t size = (size_t)align_up(payload.size, 4);
@@ -111,9 +111,9 @@ struct error *page_spool_add(struct page_spool *spool, uint32_t number, uint64_t
 	return NULL;
 }
 
-struct error *page_spool_add_loss(struct page_spool *spool, uint32_t number, uint64_t count)
+struct error *page_spool_add_loss(struct page_spool *spool, uint32_t cpu_number, uint64_t count)
 {
-	struct spooled_cpu *cpu = vector_slot(&spool->cpus, number);
+	struct spooled_cpu *cpu = vector_slot(&spool->cpus, cpu_number);
 
 	TRY(close_page(spool, cpu));
 	cpu->follows_loss = true;

@@ -34,9 +34,9 @@ void page_spool_describe(const struct page_spool *spool, struct buffer *header_p
 			 struct buffer *header_event);
 
 // `*ret` is the payload's copy, which may be changed until the next call.
-struct error *page_spool_add(struct page_spool *spool, uint32_t cpu, uint64_t time,
+struct error *page_spool_add(struct page_spool *spool, uint32_t cpu_number, uint64_t time,
 			     struct bytes payload, uint8_t **ret);
-struct error *page_spool_add_loss(struct page_spool *spool, uint32_t cpu, uint64_t count);
+struct error *page_spool_add_loss(struct page_spool *spool, uint32_t cpu_number, uint64_t count);
 // After this, `page_offsets` counts all of each CPU's pages.
 struct error *page_spool_finish(struct page_spool *spool);
 // Writes them out, CPU after CPU.

@@ -60,7 +60,7 @@ struct error *salvage_cpus(struct container *container, size_t ordinal, struct b
 				? chunked_length(cursor_over(rest, container->ring.big_endian))
 				: paged_length(container, rest,
 					       is_known ? next->event_count : UINT64_MAX);
-		size_t count_size = is_compressed ? 4 : 0;
+		size_t count_size = is_compressed ? CHUNK_COUNT_SIZE : 0;
 
 		pages.cpu = is_known ? next->cpu : container->trace->cpu_count == 1 ? 0 : -1;
 		if (length > count_size) {

@@ -13,7 +13,7 @@ void stream_init(struct stream *stream, const struct container *container, struc
 				   .released = source.bytes.data };
 	if (source.is_compressed) {
 		stream->chunks = cursor_over(source.bytes, container->ring.big_endian);
-		cursor_skip(&stream->chunks, 4); // their count, which some versions leave 0
+		cursor_skip(&stream->chunks, CHUNK_COUNT_SIZE); // some versions leave it 0
 	} else {
 		stream->pages = source.bytes;
 	}

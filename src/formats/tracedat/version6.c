@@ -11,6 +11,46 @@ static bool accept_mark(struct cursor *cursor, const char *mark)
 	return true;
 }
 
+// Moves to the first such mark in the file, if damage has made the cursor lose its way.
+static bool seek_mark(const struct container *container, const char *mark, struct cursor *cursor)
+{
+	struct bytes file = container->input->content;
+	const uint8_t *found = memmem(file.data, file.size, mark, strlen(mark) + 1);
+
+	if (found)
+		*cursor = container_cursor(container, container_offset(container, found));
+	return found;
+}
+
+static bool is_at_mark(struct cursor cursor)
+{
+	return accept_mark(&cursor, MARK_OPTIONS) || accept_mark(&cursor, MARK_FLYRECORD) ||
+	       accept_mark(&cursor, MARK_LATENCY);
+}
+
+// Leaves the cursor at the mark after the count of CPUs. False if there is none.
+static bool read_tracing_data(struct container *container, struct cursor *cursor)
+{
+	const uint8_t *place = cursor->position;
+	struct error *error = NULL;
+
+	for (enum tracing_part part = 0; !error && part < TRACING_PART_COUNT; part++) {
+		place = cursor->position;
+		error = tracing_data_read_part(container->data, part, cursor);
+	}
+	cursor_skip(cursor, 4);
+	if (is_at_mark(*cursor))
+		return true;
+	bool is_found = seek_mark(container, MARK_OPTIONS, cursor) ||
+			seek_mark(container, MARK_FLYRECORD, cursor);
+
+	error = error_first(error, error_failed("the tracing data does not end where it should"));
+	container_report(container, place,
+			 error_within(error, is_found ? "names or formats may be missing"
+						      : "no event can be found"));
+	return is_found;
+}
+
 static struct error *read_instance(struct container *container, struct text name,
 				   struct cursor *cursor, uint32_t cpu_count)
 {
@@ -53,14 +93,11 @@ struct error *read_version_6(struct container *container, struct cursor *cursor)
 	uint16_t id;
 
 	container->trace->form = "version 6";
-	for (enum tracing_part part = 0; part < TRACING_PART_COUNT; part++)
-		if (container_report(
-			    container, cursor->position,
-			    error_within(tracing_data_read_part(container->data, part, cursor),
-					 "no event can be found")))
-			return NULL;
+	if (!read_tracing_data(container, cursor))
+		return NULL;
 	TRY(container_use_headers(container));
-	uint32_t cpu_count = container->trace->cpu_count = cursor_u32(cursor);
+	uint32_t cpu_count = container->trace->cpu_count =
+		load_u32(cursor->position - 4, cursor->big_endian);
 
 	if (accept_mark(cursor, MARK_OPTIONS)) {
 		options = *cursor;
@@ -69,6 +106,11 @@ struct error *read_version_6(struct container *container, struct cursor *cursor)
 			has_clock |= id == OPTION_TRACE_CLOCK;
 		}
 	}
+	if (!is_at_mark(*cursor) && seek_mark(container, MARK_FLYRECORD, cursor))
+		container_report(
+			container, cursor->position,
+			error_failed(
+				"the options before this are damaged; instances or time offsets may be missing"));
 	TRY(read_instance(container, TEXT(""), cursor, cpu_count));
 	if (has_clock)
 		clock_set_name(&container->clock,

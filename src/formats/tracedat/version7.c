@@ -71,7 +71,7 @@ static struct cursor section_cursor(struct container *container, const struct se
 	vector_each(earlier, &container->decompressed)
 		room -= earlier->length;
 	if (section->id == OPTION_BUFFER_TEXT)
-		cursor_skip(&cursor, 4);
+		cursor_skip(&cursor, CHUNK_COUNT_SIZE);
 	for (bool is_cut; cursor.left;) {
 		struct bytes chunk = chunk_take(&cursor, &is_cut);
 

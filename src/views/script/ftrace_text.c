@@ -150,8 +150,8 @@ static char *put_latency(char *to, const struct line_class *cls, const struct ev
 
 	if (is_raw)
 		return put_hex(put_text(to, TEXT("-0x")), flags);
-	*to++ = flags & FLAG_INTERRUPTS_OFF ? 'd' : flags & FLAG_INTERRUPTS_UNKNOWN ? 'X' : '.';
-	*to++ = flags & FLAG_NEEDS_RESCHEDULE ? 'N' : '.';
+	*to++ = ".dXd"[flags & (FLAG_INTERRUPTS_OFF | FLAG_INTERRUPTS_UNKNOWN)];
+	*to++ = ".N"[!!(flags & FLAG_NEEDS_RESCHEDULE)];
 	*to++ = ".hsH"[!!(flags & FLAG_HARD_INTERRUPT) + 2 * !!(flags & FLAG_SOFT_INTERRUPT)];
 	// Preemption is disabled to the depth in the low half, and migration to that in the high.
 	return put_count_digit(put_count_digit(to, bits_at(counts, 0, 4)), bits_at(counts, 4, 4));
@@ -189,8 +189,9 @@ ALWAYS_INLINE void print_start(const struct ftrace_sink *sink, struct ftrace_wor
 	buffer_commit(out, to);
 }
 
+// The kernel's format for a stack has eight callers, however many the event holds.
 static void print_stack(const struct ftrace_sink *sink, struct worker *worker,
-			const struct event *event)
+			const struct event *event, bool starts_line)
 {
 	struct stack stack = unwind(worker->unwinder, event, &sink->options->stack);
 	struct buffer *out = &worker->out;
@@ -198,13 +199,13 @@ static void print_stack(const struct ftrace_sink *sink, struct worker *worker,
 	for (size_t i = 0; i < stack.depth; i++) {
 		const struct symbol *symbol = stack.entries[i].frame->symbol;
 
-		buffer_string(out, "\n=> ");
+		buffer_string(out, i || starts_line ? "\n\t=> " : "\t=> ");
 		if (symbol) {
 			buffer_text(out, symbol->name.plain);
-			buffer_string(out, " (");
+		} else {
+			buffer_string(out, "0x");
+			buffer_hex(out, stack.entries[i].address);
 		}
-		buffer_hex(out, stack.entries[i].address);
-		buffer_string(out, symbol ? ")" : "");
 	}
 }
 
@@ -222,7 +223,10 @@ ALWAYS_INLINE void print_body(const struct ftrace_sink *sink, struct worker *wor
 {
 	const struct event_class *event_class = event->cls;
 
-	if (unlikely(cls->tracer.kind))
+	if (unlikely(cls->tracer.kind == TRACER_STACK) && (event->has & HAS_CHAIN) &&
+	    !sink->options->hide_stacks)
+		print_stack(sink, worker, event, false);
+	else if (unlikely(cls->tracer.kind))
 		tracer_print(&cls->tracer, event, worker);
 	else if (likely(event_class->tracepoint))
 		(sink->options->raw_fields ? tracepoint_print_by_name
@@ -235,10 +239,10 @@ ALWAYS_INLINE void print_body(const struct ftrace_sink *sink, struct worker *wor
 	else
 		event_print(event, &worker->print, &worker->out);
 
-	// In a trace.dat only the stack events have a chain that their text does not show.
+	// The text of a trace.dat's event already shows its chain.
 	if (unlikely(event->has & HAS_CHAIN) && !sink->options->hide_stacks &&
-	    (cls->tracer.kind == TRACER_STACK || event_class->trace->style != STYLE_FTRACE))
-		print_stack(sink, worker, event);
+	    event_class->trace->style != STYLE_FTRACE)
+		print_stack(sink, worker, event, true);
 }
 
 static void print_loss(const struct ftrace_sink *sink, const struct event *event,

@@ -8,7 +8,7 @@
 struct tracer_class tracer_class_of(const struct event_class *cls)
 {
 	const struct tracepoint *tracepoint = cls->tracepoint;
-	struct tracer_class tracer = { TRACER_NONE };
+	struct tracer_class tracer = { .kind = TRACER_NONE };
 
 	if (!tracepoint)
 		return tracer;
@@ -63,9 +63,8 @@ static void print_function(const struct event *event, const struct field *field,
 
 static char overhead_mark(uint64_t nanoseconds)
 {
-	if (nanoseconds > 1000000)
-		return nanoseconds > NS_PER_SECOND ? '$' : '#';
-	return nanoseconds > 100000 ? '!' : nanoseconds > 10000 ? '+' : ' ';
+	return " +!#$"[(nanoseconds > 10000) + (nanoseconds > 100000) + (nanoseconds > 1000000) +
+		       (nanoseconds > NS_PER_SECOND)];
 }
 
 static void print_duration(const struct tracer_class *cls, const struct event *exit,
@@ -112,8 +111,6 @@ void tracer_print(const struct tracer_class *cls, const struct event *event, str
 		print_duration(cls, event, out);
 		print_indent(cls, event, out);
 		buffer_char(out, '}');
-	} else {
-		buffer_string(out, "<stack trace >");
 	}
 }
 

@@ -20,7 +20,7 @@ struct tracer_class tracer_class_of(const struct event_class *cls);
 // Whether `exit` is the return from the call that `entry` made.
 bool tracer_is_return(const struct tracer_class *entry_class, const struct event *entry,
 		      const struct tracer_class *exit_class, const struct event *exit);
-// Prints the text after the event's name.
+// Prints the text after the event's name; for a stack, that is left to the caller.
 void tracer_print(const struct tracer_class *cls, const struct event *event, struct worker *worker);
 // A call and its return as one line, from the event of the return.
 void tracer_print_leaf(const struct tracer_class *cls, const struct event *exit,

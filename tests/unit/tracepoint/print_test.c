@@ -120,7 +120,7 @@ static const struct {
 TEST(integers_are_spelled_as_printf_spells_them)
 {
 	check_like_c("%d %u %x %hx %hhu %i", REC->small, REC->small, REC->small, REC->small,
-		     REC->port, REC->port);
+		     REC->port + 1, REC->port);
 	check_like_c("%03d|%6d|%-6d|%+d|% d|%.6d", REC->small, REC->small, REC->port, REC->port,
 		     REC->port, REC->small);
 	check_like_c("%#x %#x %#010x %X %o %#o", REC->port, 0, REC->port, REC->port, REC->port,
@@ -145,7 +145,8 @@ TEST(expressions_follow_the_rules_of_c)
 					       : "high");
 	check_like_c("%u %u %u", REC->pair[1], *REC->pair,
 		     REC->pair[REC->port & 1] + (unsigned)sizeof(REC->pair));
-	check_like_c("%c%c %lld", "RSD"[REC->pair[0] - 4], '\x41', -0x80000000 + 0LL);
+	check_like_c("%c%c %lld", "RSD"[REC->pair[0] - 4], '\x41',
+		     (long long)(0x80000000 + REC->pair[0] * 0x20000000));
 }
 
 TEST(long_has_the_width_of_the_target)

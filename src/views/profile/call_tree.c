@@ -30,18 +30,17 @@ static uint32_t next_step(const struct call_tree_builder *builder, const struct 
 static void take_shared_steps(struct call_tree_builder *builder, struct call_node *node,
 			      struct call_path *paths, size_t count)
 {
-	uint32_t *steps = ARENA_ARRAY(&builder->arena, uint32_t, paths[0].left);
 	uint32_t shared = paths[0].left;
 
-	for (uint32_t i = 0; i < shared; i++)
-		steps[i] = next_step(builder, &paths[0], i);
+	node->frames = paths[0].next;
 	for (size_t i = 1; i < count && shared > 1; i++) {
 		uint32_t same = 1, limit = MIN(shared, paths[i].left);
 
 		if (i + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(paths[i + PREFETCH_DISTANCE].next);
 
-		while (same < limit && next_step(builder, &paths[i], same) == steps[same])
+		while (same < limit &&
+		       next_step(builder, &paths[i], same) == call_node_step(builder, node, same))
 			same++;
 		shared = same;
 	}
@@ -49,7 +48,7 @@ static void take_shared_steps(struct call_tree_builder *builder, struct call_nod
 		paths[i].left -= shared;
 		paths[i].next += (ptrdiff_t)shared * builder->direction;
 	}
-	node->steps = steps;
+
 	node->step_count = shared;
 }
 

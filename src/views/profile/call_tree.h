@@ -2,8 +2,7 @@
 // shown. The cost therefore follows what is printed, not the depth of the stacks.
 #pragma once
 
-#include "base/arena.h"
-#include "base/vector.h"
+#include "views/profile/stack_table.h"
 
 struct call_path {
 	const uint32_t *next; // frame numbers
@@ -12,9 +11,19 @@ struct call_path {
 	uint64_t samples, period;
 };
 
+// To be read in the direction -1 if `callers_first`, and else 1.
+static inline struct call_path call_path_of(const struct numbered_stack *stack, bool callers_first,
+					    uint64_t samples, uint64_t period)
+{
+	size_t first = callers_first && stack->depth ? stack->depth - 1 : 0;
+
+	return (struct call_path){ &stack->frames[first], stack->depth, .samples = samples,
+				   .period = period };
+}
+
 // A run of steps that all its paths share. It ends where one of them ends or turns away.
 struct call_node {
-	const uint32_t *steps;
+	const uint32_t *frames; // of one of its paths: see call_node_step
 	uint32_t step_count;
 	uint32_t child_count;
 	struct call_node *children;       // in the order of their first steps
@@ -37,7 +46,13 @@ struct call_tree_builder {
 	VECTOR(struct call_path) sorted;
 };
 
+static inline uint32_t call_node_step(const struct call_tree_builder *builder,
+				      const struct call_node *node, size_t index)
+{
+	return builder->step_of_frame[node->frames[(ptrdiff_t)index * builder->direction]];
+}
+
 void call_tree_builder_deinit(struct call_tree_builder *builder);
-// Returns a root without steps. Uses up the paths.
+// Returns a root without steps. Uses up the paths, whose frames must outlive the tree.
 struct call_node call_tree_build(struct call_tree_builder *builder, struct call_path *paths,
 				 size_t count);

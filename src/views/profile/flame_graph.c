@@ -132,8 +132,7 @@ static void print_boxes(const struct painter *painter, const struct call_node *n
 			uint64_t offset, size_t row)
 {
 	for (size_t i = 0; i < node->step_count; i++)
-		print_box(painter, &painter->tree->steps.items[node->steps[i]], node, offset,
-			  row++);
+		print_box(painter, named_tree_step(painter->tree, node, i), node, offset, row++);
 	for (size_t i = 0; i < node->child_count; offset += node->children[i++].period)
 		print_boxes(painter, &node->children[i], offset, row);
 }
@@ -161,7 +160,7 @@ static void print_caption(const struct painter *painter, size_t top)
 
 static struct error *write_flame_graph(const struct profile_output *to)
 {
-	static const struct naming naming = { .separator = "", .least_share = LEAST_SHARE };
+	static const struct naming naming = { .least_share = LEAST_SHARE };
 	AUTO_NAMED_TREE tree = { 0 };
 	AUTO_BUFFER out = { 0 };
 

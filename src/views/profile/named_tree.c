@@ -4,129 +4,149 @@
 #include "base/text.h"
 #include "event/trace.h"
 
+// A frame or a thread's name. Threads are numbered after the frames.
 struct spelling {
 	struct named_step step;
-	uint32_t index; // in the order of first use
+	uint32_t number;
 };
 
-struct speller {
+// All the threads of one tidied name.
+struct thread_paths {
+	const struct name *name;
+	uint32_t number;
+	VECTOR(struct call_path) paths;
+};
+
+struct grower {
 	struct named_tree *tree;
-	const struct profile *profile;
 	const struct naming *naming;
-	VECTOR(const struct spelling *) spellings;
-	struct table by_name, by_comm;
-	const struct spelling **by_frame; // as a caller, and as the end of a stack
+	VECTOR(struct spelling) spellings;
+	VECTOR(struct thread_paths *) threads;
+	struct table by_comm, by_name;
 	struct buffer text;
-	struct arena arena;
 };
 
-// Of the raw name in the speller's buffer.
-static const struct spelling *spell(struct speller *speller, const struct frame *frame,
-				    bool is_last)
+// Of the raw name in the grower's buffer, which it empties.
+static const struct name *take_name(struct grower *grower, void (*tidy)(struct buffer *))
 {
-	const struct naming *naming = speller->naming;
-	void (*tidy)(struct buffer *) = frame ? naming->tidy_function : naming->tidy_thread;
-
 	if (tidy)
-		tidy(&speller->text);
-	buffer_string(&speller->text, is_last ? "" : naming->separator);
-	const struct name *name =
-		names_intern(&speller->tree->names, buffer_as_text(&speller->text));
-	struct spelling *spelling = table_get(&speller->by_name, (uintptr_t)name);
+		tidy(&grower->text);
+	const struct name *name = names_intern(&grower->tree->names, buffer_as_text(&grower->text));
 
-	speller->text.length = 0;
-	if (!spelling) {
-		spelling = ARENA_NEW(&speller->arena, struct spelling);
-		*spelling = (struct spelling){ { name->plain, frame },
-					       (uint32_t)speller->spellings.count };
-		table_put(&speller->by_name, (uintptr_t)name, spelling);
-		vector_push(&speller->spellings, spelling);
+	grower->text.length = 0;
+	return name;
+}
+
+static uint32_t add_spelling(struct grower *grower, const struct name *name,
+			     const struct frame *frame)
+{
+	uint32_t number = (uint32_t)grower->spellings.count;
+
+	vector_push(&grower->spellings, (struct spelling){ { name->plain, frame }, number });
+	return number;
+}
+
+static struct thread_paths *thread_for(struct grower *grower, const struct name *comm)
+{
+	struct thread_paths *thread = table_get(&grower->by_comm, (uintptr_t)comm);
+
+	if (thread)
+		return thread;
+	buffer_text(&grower->text, comm->raw);
+	const struct name *name = take_name(grower, grower->naming->tidy_thread);
+
+	thread = table_get(&grower->by_name, (uintptr_t)name);
+	if (!thread) {
+		thread = ARENA_NEW(&grower->tree->builder.arena, struct thread_paths);
+		thread->name = name;
+		thread->number = add_spelling(grower, name, NULL);
+		table_put(&grower->by_name, (uintptr_t)name, thread);
+		vector_push(&grower->threads, thread);
 	}
-	return spelling;
+	table_put(&grower->by_comm, (uintptr_t)comm, thread);
+	return thread;
 }
 
-static uint32_t spell_thread(struct speller *speller, const struct name *comm, bool is_last)
+static void gather_paths(struct grower *grower, const struct profile *profile)
 {
-	uint64_t key = (uintptr_t)comm + is_last;
-	const struct spelling *spelling = table_get(&speller->by_comm, key);
+	struct named_tree *tree = grower->tree;
 
-	if (!spelling) {
-		buffer_text(&speller->text, comm->raw);
-		spelling = spell(speller, NULL, is_last);
-		table_put(&speller->by_comm, key, (void *)spelling);
+	vector_each(entry, &profile->table.frames) {
+		frame_function_name(&grower->text, entry->frame);
+		add_spelling(grower, take_name(grower, grower->naming->tidy_function),
+			     entry->frame);
 	}
-	return spelling->index;
-}
+	vector_each(item, &profile->entries) {
+		const struct profile_entry *entry = *item;
 
-static uint32_t spell_frame(struct speller *speller, uint32_t number, bool is_last)
-{
-	const struct spelling **spelling = &speller->by_frame[2 * (size_t)number + is_last];
+		if (!tree->events.places.items[entry->cls->index])
+			continue;
+		struct thread_paths *thread = thread_for(grower, entry->comm);
 
-	if (unlikely(!*spelling)) {
-		const struct frame *frame = speller->profile->table.frames.items[number].frame;
-
-		frame_function_name(&speller->text, frame);
-		*spelling = spell(speller, frame, is_last);
+		vector_push(&thread->paths, call_path_of(profile_stack(profile, entry), true,
+							 entry->samples, entry->period));
+		tree->root.samples += entry->samples;
+		tree->root.period += entry->period;
 	}
-	return (*spelling)->index;
 }
 
-static struct call_path spell_path(struct speller *speller, const struct profile_entry *entry)
+static int compare_spellings(const void *first, const void *second)
 {
-	const struct numbered_stack *stack = profile_stack(speller->profile, entry);
-	uint32_t *path = arena_take(&speller->arena, (stack->depth + 1) * sizeof(*path));
+	const struct spelling *a = first, *b = second;
+	int order = a->step.name.data == b->step.name.data
+			    ? 0
+			    : text_compare(a->step.name, b->step.name);
 
-	path[0] = spell_thread(speller, entry->comm, !stack->depth);
-	for (uint32_t i = 1; i <= stack->depth; i++)
-		path[i] = spell_frame(speller, stack->frames[stack->depth - i], i == stack->depth);
-	return (struct call_path){ path, stack->depth + 1, .samples = entry->samples,
-				   .period = entry->period };
+	return order ? order : COMPARE(a->number, b->number);
 }
 
-static int compare_spellings(const void *a, const void *b)
+// Makes one step of all that are spelled alike.
+static void list_steps(struct grower *grower)
 {
-	return text_compare((*(const struct spelling *const *)a)->step.name,
-			    (*(const struct spelling *const *)b)->step.name);
-}
+	struct named_tree *tree = grower->tree;
+	uint32_t *steps = ARENA_ARRAY(&tree->builder.arena, uint32_t, grower->spellings.count);
 
-// Lists the steps in order, and returns the place of each spelling among them.
-static const uint32_t *rank_spellings(struct speller *speller)
-{
-	uint32_t *ranks = ARENA_ARRAY(&speller->arena, uint32_t, speller->spellings.count);
-
-	vector_sort(&speller->spellings, compare_spellings);
-	vector_each(spelling, &speller->spellings) {
-		ranks[(*spelling)->index] = (uint32_t)speller->tree->steps.count;
-		vector_push(&speller->tree->steps, (*spelling)->step);
+	vector_sort(&grower->spellings, compare_spellings);
+	vector_each(spelling, &grower->spellings) {
+		if (!tree->steps.count || !text_equal(spelling[-1].step.name, spelling->step.name))
+			vector_push(&tree->steps, spelling->step);
+		steps[spelling->number] = (uint32_t)tree->steps.count - 1;
 	}
-	return ranks;
+	tree->builder.step_of_frame = steps;
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	return text_compare((*(struct thread_paths *const *)a)->name->plain,
+			    (*(struct thread_paths *const *)b)->name->plain);
 }
 
 static void build(struct named_tree *tree, const struct profile *profile,
 		  const struct naming *naming)
 {
-	struct speller speller = { .tree = tree, .profile = profile, .naming = naming };
-	VECTOR(struct call_path) paths = { 0 };
-	double total = 0;
+	struct grower grower = { .tree = tree, .naming = naming };
+	struct call_node *root = &tree->root;
 
-	speller.by_frame = ARENA_ARRAY(&speller.arena, const struct spelling *,
-				       2 * profile->table.frames.count);
-	vector_each(entry, &profile->entries) {
-		if (tree->events.places.items[(*entry)->cls->index]) {
-			vector_push(&paths, spell_path(&speller, *entry));
-			total += (double)(*entry)->period;
-		}
+	gather_paths(&grower, profile);
+	list_steps(&grower);
+	vector_sort(&grower.threads, compare_threads);
+	tree->builder.direction = -1;
+	tree->builder.minimum_period = (uint64_t)((double)root->period * naming->least_share);
+	root->children = ARENA_ARRAY(&tree->builder.arena, struct call_node, grower.threads.count);
+	vector_each(item, &grower.threads) {
+		struct thread_paths *thread = *item;
+		struct call_node *node = &root->children[root->child_count++];
+
+		*node = call_tree_build(&tree->builder, thread->paths.items, thread->paths.count);
+		node->frames = &thread->number;
+		node->step_count = 1;
+		vector_deinit(&thread->paths);
 	}
-	tree->builder.step_of_frame = rank_spellings(&speller);
-	tree->builder.direction = 1;
-	tree->builder.minimum_period = (uint64_t)(total * naming->least_share);
-	tree->root = call_tree_build(&tree->builder, paths.items, paths.count);
-	vector_deinit(&paths);
-	vector_deinit(&speller.spellings);
-	table_deinit(&speller.by_name);
-	table_deinit(&speller.by_comm);
-	buffer_deinit(&speller.text);
-	arena_deinit(&speller.arena);
+	vector_deinit(&grower.spellings);
+	vector_deinit(&grower.threads);
+	table_deinit(&grower.by_comm);
+	table_deinit(&grower.by_name);
+	buffer_deinit(&grower.text);
 }
 
 static void mention_other_events(const struct profile *profile, const struct event_choice *choice)

@@ -14,14 +14,12 @@ struct naming {
 	// Each rewrites a raw name in place, and may be NULL.
 	void (*tidy_thread)(struct buffer *name);
 	void (*tidy_function)(struct buffer *name);
-	// Ends each name that a stack goes on from. It is part of the name, and of its order.
-	const char *separator;
-	double least_share; // of the whole, below which a node is left out
+	double least_share; // of the whole, below which a call is left out
 };
 
 struct named_tree {
-	struct call_node root;
-	VECTOR(struct named_step) steps; // in alphabetical order, and so are a node's children
+	struct call_node root;           // each node's children are in alphabetical order
+	VECTOR(struct named_step) steps; // likewise
 	struct event_choice events;
 
 	struct call_tree_builder builder;
@@ -35,3 +33,9 @@ struct error *named_tree_build(struct named_tree *tree, const struct profile_out
 void named_tree_deinit(struct named_tree *tree);
 
 #define AUTO_NAMED_TREE CLEANUP(named_tree_deinit) struct named_tree
+
+static inline const struct named_step *named_tree_step(const struct named_tree *tree,
+						       const struct call_node *node, size_t index)
+{
+	return &tree->steps.items[call_node_step(&tree->builder, node, index)];
+}

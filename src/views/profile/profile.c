@@ -74,8 +74,8 @@ const uint32_t *profile_commit(struct profile *profile, struct worker *worker,
 
 	stack_table_commit(&profile->table, worker);
 	for (size_t i = 0; i < batch->count; i++)
-		table_prefetch(&profile->entries_by_key,
-			       hash_sample(&batch->events[i], numbers[i]));
+		table_prefetch_slot(&profile->entries_by_key,
+				    hash_sample(&batch->events[i], numbers[i]));
 	batch_each(event, batch) {
 		if (event->cls->kind != EVENT_SAMPLE)
 			continue;

@@ -218,7 +218,7 @@ static void commit_frames(struct stack_table *table, struct worker_state *state)
 		if (recall_frame(state, &request->entry, request->ret))
 			continue;
 		request->hash = hash_frame(identity_of(request->entry, numbering->detail));
-		table_prefetch(&numbering->frames, request->hash);
+		table_prefetch_slot(&numbering->frames, request->hash);
 		state->frame_requests.items[unknown++] = *request;
 	}
 	state->frame_requests.count = unknown;
@@ -244,7 +244,7 @@ void stack_table_commit(struct stack_table *table, struct worker *worker)
 	vector_each(request, &state->stack_requests) {
 		if (!request->has_hash)
 			request->hash = hash_stack(request->stack);
-		table_prefetch(&table->numbering->stacks, request->hash);
+		table_prefetch_slot(&table->numbering->stacks, request->hash);
 	}
 	vector_each(request, &state->stack_requests)
 		*request->ret = intern_stack(table, request);

@@ -46,10 +46,3 @@ void stack_table_number_stack(struct stack_table *table, struct worker *worker, 
 			      uint32_t *ret);
 // Fills in all that this worker has asked for. What is new goes at the end of the vectors.
 void stack_table_commit(struct stack_table *table, struct worker *worker);
-
-// A commit that first asks for all of its slots waits for memory once, and not once for each.
-static inline void table_prefetch(const struct table *table, uint64_t hash)
-{
-	if (table->slots)
-		__builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
-}

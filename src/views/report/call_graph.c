@@ -103,12 +103,10 @@ static struct call_path *paths_of_tallies(const struct tallies *tallies)
 
 	for (size_t i = 0; i < tallies->list.count; i++) {
 		const struct tally *tally = tallies->list.items[i];
-		const struct numbered_stack *stack = tallies->table.stacks.items[tally->stack];
-		size_t first =
-			tallies->layout->callers_first && stack->depth ? stack->depth - 1 : 0;
 
-		paths[i] = (struct call_path){ &stack->frames[first], stack->depth,
-					       .samples = tally->samples, .period = tally->period };
+		paths[i] =
+			call_path_of(tallies->table.stacks.items[tally->stack],
+				     tallies->layout->callers_first, tally->samples, tally->period);
 	}
 	return paths;
 }
@@ -158,10 +156,10 @@ static struct call_node build_tree(struct graph_printer *printer, const struct r
 // The higher address first, as perf breaks ties within a module.
 static int compare_places(const void *first, const void *second, void *context)
 {
-	const struct stack_entry *frames =
-		((struct graph_printer *)context)->tallies->table.frames.items;
-	uint32_t a = ((const struct call_node *)first)->steps[0];
-	uint32_t b = ((const struct call_node *)second)->steps[0];
+	const struct graph_printer *printer = context;
+	const struct stack_entry *frames = printer->tallies->table.frames.items;
+	uint32_t a = call_node_step(&printer->builder, first, 0);
+	uint32_t b = call_node_step(&printer->builder, second, 0);
 
 	return frames[a].address != frames[b].address
 		       ? COMPARE(frames[b].address, frames[a].address)
@@ -241,7 +239,7 @@ static void print_branches(struct graph_printer *printer, const struct call_node
 		for (uint32_t step = 0; step < child->step_count; step++) {
 			if (step)
 				buffer_text(out, buffer_as_text(&printer->margin));
-			print_line(printer, child->steps[step]);
+			print_line(printer, call_node_step(&printer->builder, child, step));
 		}
 		print_branches(printer, child,
 			       is_fractal ? child->period - child->own_period : total);
@@ -270,7 +268,7 @@ static void print_trunk(struct graph_printer *printer, const struct call_node *t
 			buffer_string(printer->out, "---");
 			buffer_string(&printer->margin, "   ");
 		}
-		print_line(printer, trunk->steps[first + i]);
+		print_line(printer, call_node_step(&printer->builder, trunk, first + i));
 	}
 }
 
@@ -323,7 +321,8 @@ static void print_trail(struct graph_printer *printer, const struct trail *trail
 	print_trail(printer, trail->parent, opening, separator);
 	for (size_t i = 0; i < trail->node->step_count; i++) {
 		buffer_string(printer->out, i || trail->parent->parent ? separator : opening);
-		print_step(printer, trail->node->steps[i], printer->out);
+		print_step(printer, call_node_step(&printer->builder, trail->node, i),
+			   printer->out);
 	}
 }
 

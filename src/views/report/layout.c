@@ -6,8 +6,8 @@
 static const char *const default_keys[] = {
 	[REPORT_SAMPLES] = "comm,dso,symbol",
 	[REPORT_BRANCHES] = "comm,dso_from,symbol_from,symbol_to,cycles",
-	[REPORT_MEMORY] = "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,"
-			  "blocked,local_ins_lat,local_p_stage_cyc",
+	[REPORT_MEMORY] = ("local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,"
+			   "blocked,local_ins_lat,local_p_stage_cyc"),
 };
 
 // What the inputs' events have between them.

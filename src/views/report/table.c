@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "views/report/percent.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE ((size_t)8)
 #define FLUSH_SIZE ((size_t)128 << 10)
 
 struct sized_column {
@@ -245,6 +245,21 @@ static bool reaches_limit(const struct section_printer *printer, const struct ro
 	       (float)printer->options->percent_limit;
 }
 
+// Sorting has scattered them, and a row's last cell is usually its own.
+static void prefetch_rows(const struct rows *rows, size_t current)
+{
+	const struct layout *layout = rows->layout;
+
+	if (current + 2 * PREFETCH_DISTANCE >= rows->shown.count || !layout->keys.count)
+		return;
+	__builtin_prefetch(
+		&rows->shown.items[current + 2 * PREFETCH_DISTANCE]->sums[rows->sum_count]);
+	__builtin_prefetch(rows->shown.items[current + 2 * PREFETCH_DISTANCE]);
+	__builtin_prefetch(&row_cell(rows, rows->shown.items[current + PREFETCH_DISTANCE],
+				     layout->keys.items[layout->keys.count - 1])
+				    ->variant);
+}
+
 struct error *print_section(const struct rows *rows, struct graph_printer *graphs,
 			    struct buffer *out, struct output *output)
 {
@@ -267,8 +282,7 @@ struct error *print_section(const struct rows *rows, struct graph_printer *graph
 	for (size_t i = 0; i < rows->shown.count && !error; i++) {
 		const struct row *row = rows->shown.items[i];
 
-		if (i + PREFETCH_DISTANCE < rows->shown.count)
-			__builtin_prefetch(rows->shown.items[i + PREFETCH_DISTANCE]);
+		prefetch_rows(rows, i);
 		if (!reaches_limit(&printer, row))
 			continue;
 		print_row(&printer, row);

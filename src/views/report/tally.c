@@ -297,7 +297,7 @@ void tallies_commit(struct tallies *tallies, struct worker *worker)
 	vector_each(draft, &state->drafts) {
 		draft->hash =
 			draft->tally ? hash_tally(draft->tally, tallies->layout->readers.count) : 0;
-		table_prefetch(&tallies->by_identity, draft->hash);
+		table_prefetch_slot(&tallies->by_identity, draft->hash);
 	}
 	vector_each(draft, &state->drafts) {
 		const struct event *event = draft->event;

@@ -56,7 +56,7 @@ static void check_node(const struct forest *forest, const struct call_node *node
 	size_t child_count = 0;
 
 	for (size_t i = 0; i < node->step_count; i++) {
-		steps[depth++] = node->steps[i];
+		steps[depth++] = step_of_frame[node->frames[i]];
 		assert_int_equal(node->period, period_of(forest, steps, depth, false));
 	}
 	assert_int_equal(node->own_period, period_of(forest, steps, depth, true));
@@ -67,7 +67,7 @@ static void check_node(const struct forest *forest, const struct call_node *node
 		assert_true(!depth || period < node->period);
 		if (period >= MAX(forest->minimum_period, 1)) {
 			assert_in_range(++child_count, 1, node->child_count);
-			assert_int_equal(child->steps[0], step);
+			assert_int_equal(step_of_frame[child->frames[0]], step);
 			check_node(forest, child++, steps, depth);
 		}
 	}

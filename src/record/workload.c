@@ -1,7 +1,8 @@
 #include "record/workload.h"
 
 #include <errno.h>
-#include <sys/socket.h>
+#include <fcntl.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,41 +13,49 @@ enum {
 	KILLED_BY_SIGNAL = 128
 };
 
-static _Noreturn void run_child(int channel, char *const *command, const sigset_t *signal_mask,
-				bool spare_stdout)
-{
-	char go;
+enum {
+	READ_END,
+	WRITE_END
+};
 
-	if (spare_stdout)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-	sigprocmask(SIG_SETMASK, signal_mask, NULL);
-	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
+static _Noreturn void run_child(int go, int failure, char *const *command)
+{
+	char byte;
+
+	if (TEMP_FAILURE_RETRY(read(go, &byte, 1)) != 1)
 		_exit(CANNOT_RUN);
 	execvp(command[0], command);
 	int cause = errno;
 
-	send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
-	_exit(cause == ENOENT ? NOT_FOUND : CANNOT_RUN);
+	_exit(write(failure, &cause, sizeof(cause)) > 0 && cause == ENOENT ? NOT_FOUND
+									   : CANNOT_RUN);
 }
 
+// Pipes, not a socket pair: a small kernel may have no networking.
 struct error *workload_prepare(struct workload *workload, char *const *command,
 			       const sigset_t *signal_mask, bool spare_stdout)
 {
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return error_from_errno("%s: cannot start", command[0]);
-	pid_t pid = fork();
+	int go[2] = { -1, -1 }, failure[2] = { -1, -1 };
+	pid_t pid = pipe2(go, O_CLOEXEC) || pipe2(failure, O_CLOEXEC) ? -1 : fork();
 	struct error *error = pid < 0 ? error_from_errno("%s: cannot start", command[0]) : NULL;
 
-	if (pid <= 0)
-		close(ends[0]);
-	if (!pid)
-		run_child(ends[1], command, signal_mask, spare_stdout);
-	close(ends[1]);
+	if (pid <= 0) {
+		close(go[WRITE_END]);
+		close(failure[READ_END]);
+	}
+	if (!pid) {
+		if (spare_stdout)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
+		sigprocmask(SIG_SETMASK, signal_mask, NULL);
+		run_child(go[READ_END], failure[WRITE_END], command);
+	}
+	close(go[READ_END]);
+	close(failure[WRITE_END]);
 	if (!error)
-		*workload =
-			(struct workload){ .pid = pid, .program = command[0], .channel = ends[0] };
+		*workload = (struct workload){ .pid = pid,
+					       .program = command[0],
+					       .go = go[WRITE_END],
+					       .failure = failure[READ_END] };
 	return error;
 }
 
@@ -54,12 +63,11 @@ struct error *workload_start(struct workload *workload)
 {
 	int cause = 0;
 
-	// A successful exec closes the other end.
-	if (send(workload->channel, "", 1, MSG_NOSIGNAL) < 0 ||
-	    TEMP_FAILURE_RETRY(read(workload->channel, &cause, sizeof(cause))) < 0)
+	if (write(workload->go, "", 1) < 0 ||
+	    TEMP_FAILURE_RETRY(read(workload->failure, &cause, sizeof(cause))) < 0)
 		cause = errno;
-	errno = cause;
-	return cause ? error_from_errno("%s: cannot run", workload->program) : NULL;
+	return cause ? error_failed("%s: cannot run: %s", workload->program, strerror(cause))
+		     : NULL;
 }
 
 static bool reap(struct workload *workload, int flags)
@@ -84,7 +92,8 @@ void workload_stop(struct workload *workload)
 {
 	if (!workload->pid)
 		return;
-	close(workload->channel);
+	close(workload->go);
+	close(workload->failure);
 	if (!workload_has_ended(workload))
 		kill(workload->pid, SIGTERM);
 	reap(workload, 0);

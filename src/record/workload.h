@@ -9,7 +9,8 @@
 struct workload {
 	pid_t pid;
 	const char *program;
-	int channel; // carries the word to start one way, and exec's errno the other
+	int go;      // a byte written here starts it
+	int failure; // gives exec's errno, or ends when exec succeeds
 	bool has_ended;
 	int status; // as a shell gives it: 128 and the signal's number if it was killed
 };

@@ -120,7 +120,7 @@ static const struct {
 TEST(integers_are_spelled_as_printf_spells_them)
 {
 	check_like_c("%d %u %x %hx %hhu %i", REC->small, REC->small, REC->small, REC->small,
-		     REC->port + 1, REC->port);
+		     (u8)REC->port, REC->port);
 	check_like_c("%03d|%6d|%-6d|%+d|% d|%.6d", REC->small, REC->small, REC->port, REC->port,
 		     REC->port, REC->small);
 	check_like_c("%#x %#x %#010x %X %o %#o", REC->port, 0, REC->port, REC->port, REC->port,

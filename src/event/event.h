@@ -213,6 +213,13 @@ void event_print(const struct event *event, const struct print_context *context,
 		 struct buffer *out);
 // Parts that were not recorded are zero.
 void event_read_sample(const struct event *event, struct sample *ret);
+// A perf.data lists the events that were asked for, which matter even with no samples. Other
+// formats list all that there might have been.
+static inline bool class_was_asked_for(const struct event_class *cls)
+{
+	return cls->methods.read_sample && !cls->is_tracking_only;
+}
+
 // The index of the field, or -1.
 int class_find_field(const struct event_class *cls, const char *name);
 // The name without its subsystem: "sched_switch".

@@ -45,9 +45,33 @@ static struct error *shift_times(const struct feed *feed, struct batch *batch)
 	return NULL;
 }
 
+static uint64_t hash_string(uint64_t hash, const char *string)
+{
+	return hash_combine(hash, hash_bytes(bytes_of_text(text_of(string ? string : ""))));
+}
+
+// The machine and the first sample, so that a copy in another form or byte order is the same.
+static void identify(struct feed *feed, const struct batch *batch)
+{
+	struct trace *trace = feed->source->trace;
+	uint64_t hash = hash_string(hash_string(0, trace->hostname), trace->machine);
+
+	trace->identity = hash;
+	batch_each(event, batch) {
+		if (event->cls->kind != EVENT_SAMPLE)
+			continue;
+		hash = hash_combine(hash_string(hash, event->cls->name.raw.data), (uint32_t)event->tid);
+		trace->identity = hash_combine(hash, event->has & HAS_TIME ? event->time : hash_bytes(event->payload) + feed->source->bytes_total);
+		feed->is_identified = true;
+		return;
+	}
+}
+
 static struct error *feed_read(struct feed *feed, struct batch *batch)
 {
 	TRY(feed->source->read(feed->source, batch));
+	if (unlikely(!feed->is_identified))
+		identify(feed, batch);
 	tracker_stamp(feed->tracker, batch);
 	return feed->time_offset ? shift_times(feed, batch) : NULL;
 }

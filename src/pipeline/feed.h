@@ -13,6 +13,7 @@ struct feed {
 	struct modules *modules;
 	struct tracker *tracker;
 	int64_t time_offset;
+	bool is_identified;
 
 	struct batch *waiting; // only while merging
 	size_t next_waiting;

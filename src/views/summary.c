@@ -233,9 +233,8 @@ static void print_events(const struct summary *summary, const struct trace *trac
 
 	vector_each(tally, &summary->classes) {
 		const struct event_class *cls = tally->cls;
-		// A perf.data lists what was asked for; other formats list all that there might be.
 		bool is_relevant =
-			tally->count || (cls->methods.read_sample && !cls->is_tracking_only);
+			tally->count || class_was_asked_for(cls);
 
 		if (cls->trace != trace || cls->kind != EVENT_SAMPLE || !is_relevant ||
 		    (++listed > LISTED_EVENTS && !in_full))

@@ -1,0 +1,21 @@
+// The tables in SQLite: a file to keep, or a temporary database to query.
+#pragma once
+
+#include "views/tables/tables.h"
+
+enum query_style {
+	QUERY_ALIGNED,
+	QUERY_CSV,
+	QUERY_JSON,
+};
+
+struct error *database_export_create(struct output *output, struct row_writer **ret);
+// Runs the statements of `query` once the tables are loaded, and prints their rows.
+struct error *database_query_create(const char *query, enum query_style style, struct output *output,
+				    struct row_writer **ret);
+
+struct sqlite3;
+
+// The second half of that.
+struct error *query_run(struct sqlite3 *database, const char *query, enum query_style style,
+			struct output *output);

@@ -16,6 +16,7 @@ struct session {
 	struct catalog catalog;
 	struct feeds feeds;
 	struct filter *filter;
+	bool is_filter_taken;
 	struct worker *workers[MAX_WORKERS];
 };
 
@@ -82,6 +83,12 @@ struct modules *session_modules(struct session *session, size_t input)
 	return session->feeds.items[input].modules;
 }
 
+struct filter *session_take_filter(struct session *session)
+{
+	session->is_filter_taken = true;
+	return session->filter;
+}
+
 static void want_kinds(struct session *session, unsigned kinds)
 {
 	for (size_t i = 0; i < session->feeds.count; i++)
@@ -101,10 +108,12 @@ static unsigned count_workers(const struct session_options *options)
 
 struct error *session_run(struct session *session, struct sink *sink)
 {
-	struct work work = {
-		&session->feeds,   session->filter,  sink,
-		&session->options, session->workers, count_workers(&session->options)
-	};
+	struct work work = { &session->feeds,
+			     session->is_filter_taken ? NULL : session->filter,
+			     sink,
+			     &session->options,
+			     session->workers,
+			     count_workers(&session->options) };
 	struct unwinder *unwinders[MAX_WORKERS];
 
 	want_kinds(session,

@@ -46,6 +46,9 @@ struct catalog *session_catalog(struct session *session);
 // The reader of one input, for the commands that show a format's own structure.
 struct source *session_source(struct session *session, size_t input);
 struct modules *session_modules(struct session *session, size_t input);
+// For a sink that needs every sample and filters its own results: the session stops applying
+// the filter. NULL if there is none.
+struct filter *session_take_filter(struct session *session);
 // Reads to the end. A session runs once. The sink stays the caller's, who destroys it before
 // closing the session.
 struct error *session_run(struct session *session, struct sink *sink);

@@ -114,6 +114,17 @@ class ReadByBabeltrace(ExportTest):
         text = self.babeltrace(self.convert(STREAM, "--raw-fields")).stdout.decode()
         self.assertIn('{ cpu_id = 0 }, { event = ( "INTERRUPT_ENTRY" : container = 71 ), data = 0x1B }', text)
 
+    def test_a_stream_without_timed_items_is_readable(self):
+        source = self.write_stream(header())
+        self.assertEqual(self.read_back(self.convert(source)), [])
+        self.assertIn("FREQUENCY", [name for _, name, _ in self.read_back(self.convert(source, "--raw-fields"))])
+
+    def test_long_pauses_keep_their_length(self):
+        seconds = [1, 5, 9, 14, 100000, 100001]
+        source = self.write_stream(header() + b"".join(anchor(s) + item("USER_0", 0) for s in seconds))
+        self.assertEqual([time for time, _, _ in self.read_back(self.convert(source))],
+                         [s * 10**9 for s in seconds])
+
     def test_losses_are_discarded_events(self):
         source = self.write_stream(header() + item("PER_CPU_OVERFLOW", 5) + anchor(1) + item("USER_0", 0)
                                    + item("PER_CPU_OVERFLOW", 7) + anchor(3) + item("USER_0", 1))

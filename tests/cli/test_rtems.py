@@ -149,6 +149,11 @@ class ConsoleLogs(RtemsTest):
         self.log(lines[:-4] + lines[-3:], status=3)
         self.assertIn("the zlib data is", self.said)
 
+    def test_a_saved_log_reads_whole(self):
+        events = self.items((DATA / "rtems/console.log").read_bytes())
+        self.assertEqual(len(events), (5108 - 8) // 12)
+        self.assertIn("FATAL_CODE", [event["event"] for event in events])
+
     def test_utf16_is_named(self):
         self.items("\n".join(dump_lines(self.stream)).encode("utf-16"), status=1)
         self.assertIn("UTF-16", self.said)

@@ -347,8 +347,7 @@ __attribute__((noinline)) static struct event_layout *encode_decoded(struct job 
 	return layout;
 }
 
-// `*usual` is a regular layout of the event's class, or NULL. It becomes the likeliest for the
-// next.
+// `*usual` is the regular layout that the class used last, or NULL.
 ALWAYS_INLINE struct event_layout *encode_sample(struct job *job, uint8_t has,
 						 struct event_layout **usual)
 {

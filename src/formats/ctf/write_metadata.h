@@ -12,7 +12,7 @@ enum stream_class {
 
 // The structs around the events.
 struct stored_framing {
-	bool has_clock; // some event had a time
+	bool has_clock;
 	struct stored_field packet_header, packet_contexts[STREAM_CLASS_COUNT], event_header;
 };
 

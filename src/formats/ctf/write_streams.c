@@ -6,7 +6,7 @@
 
 #include "formats/ctf/constants.h"
 
-// A packet ends with the event that reaches its size, which shrinks if there are many streams.
+// A packet ends once it has reached its size, which shrinks if there are many streams.
 #define LARGEST_PACKET_SIZE ((size_t)256 << 10)
 #define ALL_PACKETS_SIZE ((size_t)32 << 20)
 #define LATE_EVENTS_SIZE ((size_t)8 << 20)
@@ -387,7 +387,9 @@ static struct stored_field framing_struct(const struct stored_field *parts, size
 void stream_writer_declare(const struct stream_writer *writer, struct written_metadata *metadata)
 {
 	struct arena *arena = &metadata->arena;
-	bool has_clock = writer->has_clock;
+	// babeltrace2 aborts on a trace that names LTTng and has no clock.
+	bool has_clock = writer->has_clock || !writer->layouts.count ||
+			 takes_rtems_form(writer->layouts.items[0]->key.cls->trace);
 	// Readers would show padding in a packet's context, but not in its header.
 	size_t split = has_clock ? PACKET_BEGIN_TIME : PACKET_CONTENT_BITS;
 	const struct stored_field *context = packet_parts + split;

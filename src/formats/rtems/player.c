@@ -3,14 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/heap.h"
 #include "formats/rtems/timeline.h"
+#include "formats/rtems/tournament.h"
 
 #define MAX_EVENTS_PER_TURN 2
 #define RECENT_THREAD_COUNT 256
 #define THREAD_NAME_SIZE 32
 #define STATE_IDLE 1026 // Linux's TASK_IDLE
 #define IRQ_HANDLED 1
+
+_Static_assert(RTEMS_END_TIME == TOURNAMENT_OUT, "a lane that has ended must drop out");
 
 struct thread {
 	uint32_t id;
@@ -32,9 +34,10 @@ struct rtems_player {
 	const struct rtems_stream *stream;
 	const struct rtems_classes *classes;
 	const struct event_class *const *samples; // by event
-	struct lane *lanes;                       // the header's comes last
-	struct heap merge;                        // of the lanes that have items left
-	struct table threads;                     // by ID
+	struct lane *lanes;                       // by processor
+	struct lane header;
+	struct tournament merge;
+	struct table threads; // by ID
 	struct thread *recent_threads[RECENT_THREAD_COUNT];
 	struct rtems_item_payload *payloads; // of the batch, by event
 	struct arena arena;
@@ -220,61 +223,61 @@ static void play_stateful_item(struct rtems_player *player, struct lane *lane, s
 
 // ---- merging
 
+ALWAYS_INLINE bool has_room(const struct batch *batch)
+{
+	return batch->count <= BATCH_CAPACITY - MAX_EVENTS_PER_TURN;
+}
+
 void rtems_player_fill(struct rtems_player *player, struct batch *batch)
 {
-	struct heap merge = player->merge;
+	struct tournament merge = player->merge;
+	struct lane *lanes = player->lanes, *header = &player->header;
 	bool is_raw = player->classes->is_raw;
 
 	player->payloads = arena_take(&batch->arena, BATCH_CAPACITY * sizeof(*player->payloads));
-	while (merge.count && batch->count <= BATCH_CAPACITY - MAX_EVENTS_PER_TURN) {
-		struct lane *lane = merge.items[0].item;
-		uint64_t time = lane->timeline.item->time;
+	for (; header->timeline.item->role != ROLE_END && has_room(batch);
+	     rtems_timeline_advance(&header->timeline))
+		play_stateful_item(player, header, batch);
+	for (struct contender turn = tournament_winner(merge);
+	     turn.time != TOURNAMENT_OUT && has_room(batch);) {
+		struct lane *lane = &lanes[turn.index];
 
 		if (lane->timeline.item->role < ROLE_FIRST_STATEFUL)
 			add_item(player, lane, batch);
 		else if (is_raw || !play_whole_switch(player, lane, batch))
 			play_stateful_item(player, lane, batch);
 		rtems_timeline_advance(&lane->timeline);
-		const struct rtems_timed_item *next = lane->timeline.item;
+		uint64_t time = lane->timeline.item->time;
 
-		if (next->time > time)
-			heap_update_top(&merge, next->time);
-		else if (unlikely(next->role == ROLE_END))
-			heap_pop(&merge);
-		else if (unlikely(time - next->time > player->longest_step_back))
-			player->longest_step_back = time - next->time;
+		if (unlikely(time < turn.time))
+			player->longest_step_back =
+				MAX(player->longest_step_back, turn.time - time);
+		turn = tournament_update(merge, (struct contender){ time, turn.index });
 	}
-	player->merge = merge;
-}
-
-static void start_lane(struct rtems_player *player, struct lane *lane, const struct rtems_run *runs,
-		       size_t run_count)
-{
-	rtems_timeline_init(&lane->timeline, player->stream, runs, run_count);
-	if (lane->timeline.item->role != ROLE_END)
-		heap_push(&player->merge, (struct heap_entry){ lane->timeline.item->time,
-							       player->merge.count, lane });
 }
 
 struct rtems_player *rtems_player_create(const struct rtems_stream *stream,
 					 const struct rtems_classes *classes)
 {
 	struct rtems_player *player = NEW(struct rtems_player);
-	uint32_t count = stream->processor_count;
 
 	player->stream = stream;
 	player->classes = classes;
 	player->samples = classes->samples[stream->version];
-	player->lanes = ARENA_ARRAY(&player->arena, struct lane, count + 1);
-	player->lanes[count] = (struct lane){ .cpu = -1, .tid = -1 };
-	start_lane(player, &player->lanes[count], &stream->header, 1);
-	for (uint32_t cpu = 0; cpu < count; cpu++) {
+	player->header.cpu = player->header.tid = -1;
+	rtems_timeline_init(&player->header.timeline, stream, &stream->header, 1);
+	player->lanes = ARENA_ARRAY(&player->arena, struct lane, stream->processor_count);
+	player->merge = tournament_create(stream->processor_count, &player->arena);
+	for (uint32_t cpu = 0; cpu < stream->processor_count; cpu++) {
 		struct lane *lane = &player->lanes[cpu];
 
 		lane->cpu = (int32_t)cpu;
 		set_running_thread(lane, -1);
 		snprintf(lane->idle_name, RTEMS_COMM_SIZE, "IDLE/%" PRIu32, cpu);
-		start_lane(player, lane, stream->runs[cpu].items, stream->runs[cpu].count);
+		rtems_timeline_init(&lane->timeline, stream, stream->runs[cpu].items,
+				    stream->runs[cpu].count);
+		tournament_update(player->merge,
+				  (struct contender){ lane->timeline.item->time, cpu });
 	}
 	return player;
 }
@@ -283,7 +286,6 @@ void rtems_player_destroy(struct rtems_player *player)
 {
 	if (!player)
 		return;
-	vector_deinit(&player->merge);
 	table_deinit(&player->threads);
 	arena_deinit(&player->arena);
 	free(player);

@@ -164,7 +164,7 @@ static void fill_window(struct rtems_timeline *timeline, size_t kept_count)
 		} else if (timeline->cursor.runs_left) {
 			*to++ = cross_loss(timeline);
 		} else {
-			*to++ = (struct rtems_timed_item){ .role = ROLE_END };
+			*to++ = (struct rtems_timed_item){ RTEMS_END_TIME, .role = ROLE_END };
 		}
 	}
 	timeline->item = timeline->window;

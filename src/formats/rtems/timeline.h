@@ -8,7 +8,8 @@
 #include "formats/rtems/stream.h"
 
 #define RTEMS_TIMELINE_WINDOW 128
-#define RTEMS_LOOKAHEAD 4 // passes the framing between two chunks
+#define RTEMS_LOOKAHEAD 4                    // passes the framing between two chunks
+#define RTEMS_END_TIME ((uint64_t)INT64_MAX) // of a ROLE_END; later than any uptime
 
 struct rtems_timed_item {
 	uint64_t time; // in nanoseconds; of the last timed item, if this one is untimed

@@ -6,22 +6,22 @@
 #include "arch/syscall_names.inc"
 
 #define BITS(first, last) ((BIT(last) << 1) - BIT(first))
-#define REGISTERS(names) .register_names = (names), .register_count = ARRAY_LENGTH(names)
+#define REGISTERS(names) .register_count = ARRAY_LENGTH(names), .register_names = (names)
 #define SYSCALLS(table) .syscalls = (table), .syscall_count = ARRAY_LENGTH(table)
+#define FIRST_SAME(count) .perf_numbers = same_numbers, .register_count = (count)
 #define NUMBERED(numbers) .perf_numbers = (numbers), .register_count = ARRAY_LENGTH(numbers)
 
-static const char
-	*const
-		x86_registers[] = {
-			"AX",    "BX",    "CX",    "DX",          "SI",    "DI",    "BP",
-			"SP",    "IP",    "FLAGS", "CS",          "SS",    "DS",    "ES",
-			"FS",    "GS",    "R8",    "R9",          "R10",   "R11",   "R12",
-			"R13",   "R14",   "R15",   [32] = "XMM0", "XMM0",  "XMM1",  "XMM1",
-			"XMM2",  "XMM2",  "XMM3",  "XMM3",        "XMM4",  "XMM4",  "XMM5",
-			"XMM5",  "XMM6",  "XMM6",  "XMM7",        "XMM7",  "XMM8",  "XMM8",
-			"XMM9",  "XMM9",  "XMM10", "XMM10",       "XMM11", "XMM11", "XMM12",
-			"XMM12", "XMM13", "XMM13", "XMM14",       "XMM14", "XMM15", "XMM15",
-		};
+// Each vector register has two numbers.
+#define XMM(number) [32 + 2 * (number)] = "XMM" #number, "XMM" #number
+
+// clang-format off
+static const char *const x86_registers[] = {
+	"AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP", "FLAGS", "CS", "SS", "DS", "ES", "FS",
+	"GS", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15",
+	XMM(0), XMM(1), XMM(2),  XMM(3),  XMM(4),  XMM(5),  XMM(6),  XMM(7),
+	XMM(8), XMM(9), XMM(10), XMM(11), XMM(12), XMM(13), XMM(14), XMM(15),
+};
+// clang-format on
 
 static const char *const arm64_registers[] = {
 	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",        "x10", "x11",
@@ -86,8 +86,7 @@ static const struct calling_convention i386_convention = {
 };
 
 static const struct calling_convention arm64_convention = {
-	.perf_numbers = same_numbers,
-	.register_count = 32,
+	FIRST_SAME(32),
 	.perf_pc = 32,
 	.stack_pointer = 31,
 	.frame_pointer = 29,
@@ -98,65 +97,32 @@ static const struct calling_convention arm64_convention = {
 
 // Compilers disagree on ARM's frame record, and Thumb code has none.
 static const struct calling_convention arm_convention = {
-	.perf_numbers = same_numbers,
-	.register_count = 15,
+	FIRST_SAME(15),
 	.perf_pc = 15,
 	.stack_pointer = 13,
 	.link_register = 14,
 };
 
-static const struct calling_convention ppc64_convention = {
-	NUMBERED(same_numbers),
-	.perf_pc = 32,
-	.stack_pointer = 1,
-	.link_register = POWERPC_LINK_REGISTER,
-	.is_chain_required = true,
-	.chain = BACK_CHAIN,
-	.link_slot = 2,
-};
+#define POWERPC                                                                              \
+	NUMBERED(same_numbers), .perf_pc = 32, .stack_pointer = 1,                           \
+				.link_register = POWERPC_LINK_REGISTER, .chain = BACK_CHAIN, \
+				.is_chain_required = true
 
-static const struct calling_convention ppc32_convention = {
-	NUMBERED(same_numbers),
-	.perf_pc = 32,
-	.stack_pointer = 1,
-	.link_register = POWERPC_LINK_REGISTER,
-	.is_chain_required = true,
-	.chain = BACK_CHAIN,
-	.link_slot = 1,
-};
+static const struct calling_convention ppc64_convention = { POWERPC, .link_slot = 2 };
+static const struct calling_convention ppc32_convention = { POWERPC, .link_slot = 1 };
 
 // Leaf functions park general registers in floating-point ones. Those are left out, because a
 // sample has them as they were when the kernel last saved them, and not as they are.
-static const struct calling_convention s390x_convention = {
-	.perf_numbers = same_numbers,
-	.register_count = 16,
-	.perf_pc = 33,
-	.stack_pointer = 15,
-	.link_register = 14,
-	.chain = BACK_CHAIN,
-	.link_slot = 14,
-	.cfa_bias = 160,
-};
+#define Z_SERIES                                                                 \
+	FIRST_SAME(16), .perf_pc = 33, .stack_pointer = 15, .link_register = 14, \
+			.chain = BACK_CHAIN, .link_slot = 14
 
-static const struct calling_convention s390_convention = {
-	.perf_numbers = same_numbers,
-	.register_count = 16,
-	.perf_pc = 33,
-	.stack_pointer = 15,
-	.link_register = 14,
-	.chain = BACK_CHAIN,
-	.link_slot = 14,
-	.cfa_bias = 96,
-};
+static const struct calling_convention s390x_convention = { Z_SERIES, .cfa_bias = 160 };
+static const struct calling_convention s390_convention = { Z_SERIES, .cfa_bias = 96 };
 
 static const struct calling_convention riscv_convention = {
-	.perf_numbers = same_numbers,
-	.register_count = 32,
-	.perf_pc = 0,
-	.stack_pointer = 2,
-	.frame_pointer = 8,
-	.link_register = 1,
-	.chain = FRAME_RECORD_BELOW,
+	FIRST_SAME(32),     .perf_pc = 0,       .stack_pointer = 2,
+	.frame_pointer = 8, .link_register = 1, .chain = FRAME_RECORD_BELOW,
 };
 
 enum {
@@ -217,13 +183,10 @@ static const struct arch rows[] = {
 	{ "xtensa", EM_XTENSA, .word_size = 4 },
 };
 
-static const struct {
-	const char *name;
-	const struct arch *row;
-} other_spellings[] = {
-	{ "amd64", &rows[X86_64] },  { "i486", &rows[I386] },       { "i586", &rows[I386] },
-	{ "i686", &rows[I386] },     { "x86", &rows[I386] },        { "arm64", &rows[ARM64] },
-	{ "powerpc", &rows[PPC32] }, { "powerpc64", &rows[PPC64] },
+static const char *const other_spellings[][2] = {
+	{ "amd64", "x86_64" }, { "x86", "i386" },        { "i486", "i386" },
+	{ "i586", "i386" },    { "i686", "i386" },       { "arm64", "aarch64" },
+	{ "powerpc", "ppc" },  { "powerpc64", "ppc64" }, { "powerpc64le", "ppc64" }
 };
 
 // Machines add their variant to the name, as in armv7l, ppc64le and aarch64_be, so the longest
@@ -231,18 +194,14 @@ static const struct {
 const struct arch *arch_by_name(struct text name)
 {
 	const struct arch *best = NULL;
-	size_t best_length = 0;
 
-	for (size_t i = 0; i < ARRAY_LENGTH(rows) + ARRAY_LENGTH(other_spellings); i++) {
-		size_t other = i - ARRAY_LENGTH(rows);
-		bool is_row = i < ARRAY_LENGTH(rows);
-		struct text known = text_of(is_row ? rows[i].name : other_spellings[other].name);
-
-		if (known.length > best_length && text_starts_with(name, known)) {
-			best = is_row ? &rows[i] : other_spellings[other].row;
-			best_length = known.length;
-		}
-	}
+	for (size_t i = 0; i < ARRAY_LENGTH(other_spellings); i++)
+		if (text_is(name, other_spellings[i][0]))
+			name = text_of(other_spellings[i][1]);
+	for (const struct arch *row = rows; row < rows + ARRAY_LENGTH(rows); row++)
+		if (text_starts_with(name, text_of(row->name)) &&
+		    (!best || strlen(row->name) > strlen(best->name)))
+			best = row;
 	return best;
 }
 

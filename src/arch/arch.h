@@ -33,15 +33,15 @@ struct arch {
 	const char *name;
 	uint16_t elf_machine;
 	uint8_t word_size; // bytes
+	uint8_t register_count;
+	uint16_t syscall_count;
 	// By perf's register number, spelled as perf spells them. A number not in use has NULL.
 	const char *const *register_names;
-	uint8_t register_count;
 	// The registers that `record --call-graph dwarf` asks for.
 	uint64_t unwind_register_mask;
 	const struct calling_convention *convention; // NULL if stack dumps cannot be unwound
 	const struct arch *narrow;                   // the row of its 32-bit tasks, if it has any
 	const uint16_t *syscalls;                    // see arch_syscall_name
-	uint16_t syscall_count;
 };
 
 // By any spelling of `uname -m`. NULL if unknown, which every caller must allow for.

@@ -74,7 +74,7 @@ static struct recovery by_expression(const struct reader *reader, const Dwarf_Op
 
 	for (size_t i = 0; i < count; i++) {
 		if (!simplify(reader, &ops[i], &expression->operations[i]))
-			return (struct recovery){ LOST };
+			return (struct recovery){ .kind = LOST };
 		if (ops[i].atom == DW_OP_skip || ops[i].atom == DW_OP_bra)
 			expression->operations[i].operand = branch_target(ops, count, &ops[i]);
 	}
@@ -91,7 +91,7 @@ static struct recovery recovery_of(const struct reader *reader, const Dwarf_Op *
 	struct dwarf_operation first;
 
 	if (!count || !simplify(reader, ops, &first))
-		return (struct recovery){ LOST };
+		return (struct recovery){ .kind = LOST };
 	int64_t offset = (int64_t)(first.operand + (adds_offset ? ops[1].number : 0));
 
 	if (first.code != DW_OP_bregx || count > 1U + adds_offset || offset != (int32_t)offset)
@@ -111,7 +111,7 @@ static enum column_state read_column(const struct reader *reader, int column, st
 	Dwarf_Op storage[3], *ops;
 	size_t count;
 
-	*ret = (struct recovery){ LOST };
+	*ret = (struct recovery){ .kind = LOST };
 	if (dwarf_frame_register(reader->frame, column, storage, &ops, &count))
 		return HAS_RECOVERY;
 	if (!count)

@@ -22,7 +22,7 @@ struct rule rule_of_frame_chain(const struct arch *arch, struct recovery saved[s
 	int64_t word = arch->word_size;
 
 	if (convention->chain == NO_FRAME_CHAIN)
-		return (struct rule){ RULE_NONE };
+		return (struct rule){ .kind = RULE_NONE };
 	if (convention->chain == BACK_CHAIN) {
 		rule.cfa = in_memory(convention->stack_pointer, 0);
 		rule.return_address = in_memory(REGISTER_CFA, convention->link_slot * word);

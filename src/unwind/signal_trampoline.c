@@ -8,14 +8,8 @@
 #define PC REGISTER_PC
 #define FIRST_16 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define SECOND_16 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
-#define BYTES_OF(array)                \
-	{                              \
-		(array), sizeof(array) \
-	}
-#define CODE(literal)                                           \
-	{                                                       \
-		(const uint8_t *)(literal), sizeof(literal) - 1 \
-	}
+#define BYTES_OF(array) (array), sizeof(array)
+#define CODE(literal) (const uint8_t *)(literal), sizeof(literal) - 1
 
 // The registers of each sigcontext, in its order.
 static const uint8_t x86_64_order[] = { 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, PC };
@@ -28,17 +22,29 @@ static const uint8_t s390_order[] = { PC, FIRST_16 };
 static const struct trampoline {
 	uint16_t elf_machine;
 	uint8_t word_size;
-	struct bytes code; // makes the system call sigreturn or rt_sigreturn
 	int32_t offset;    // of the first register, from the stack pointer
+	struct bytes code; // makes the system call sigreturn or rt_sigreturn
 	struct bytes order;
 } trampolines[] = {
-	{ EM_X86_64, 8, CODE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"), 40, BYTES_OF(x86_64_order) },
-	{ EM_AARCH64, 8, CODE("\x68\x11\x80\xd2\x01\x00\x00\xd4"), 312, BYTES_OF(arm64_order) },
-	{ EM_ARM, 4, CODE("\x77\x70\xa0\xe3\x00\x00\x00\xef"), 32, BYTES_OF(arm_order) },
-	{ EM_ARM, 4, CODE("\xad\x70\xa0\xe3\x00\x00\x00\xef"), 160, BYTES_OF(arm_order) },
-	{ EM_RISCV, 8, CODE("\x93\x08\xb0\x08\x73\x00\x00\x00"), 304, BYTES_OF(riscv_order) },
-	{ EM_S390, 8, CODE("\x0a\x77"), 184, BYTES_OF(s390_order) },
-	{ EM_S390, 8, CODE("\x0a\xad"), 344, BYTES_OF(s390_order) },
+	{ EM_X86_64,
+	  8,
+	  40,
+	  { CODE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05") },
+	  { BYTES_OF(x86_64_order) } },
+	{ EM_AARCH64,
+	  8,
+	  312,
+	  { CODE("\x68\x11\x80\xd2\x01\x00\x00\xd4") },
+	  { BYTES_OF(arm64_order) } },
+	{ EM_ARM, 4, 32, { CODE("\x77\x70\xa0\xe3\x00\x00\x00\xef") }, { BYTES_OF(arm_order) } },
+	{ EM_ARM, 4, 160, { CODE("\xad\x70\xa0\xe3\x00\x00\x00\xef") }, { BYTES_OF(arm_order) } },
+	{ EM_RISCV,
+	  8,
+	  304,
+	  { CODE("\x93\x08\xb0\x08\x73\x00\x00\x00") },
+	  { BYTES_OF(riscv_order) } },
+	{ EM_S390, 8, 184, { CODE("\x0a\x77") }, { BYTES_OF(s390_order) } },
+	{ EM_S390, 8, 344, { CODE("\x0a\xad") }, { BYTES_OF(s390_order) } },
 };
 
 static bool is_in(const struct trampoline *trampoline, const struct site *site)

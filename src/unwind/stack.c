@@ -146,8 +146,7 @@ static void add_leaf_caller(struct unwinder *unwinder, const struct event *event
 		return;
 	memmove(&entries[leaf + 2], &entries[leaf + 1],
 		(unwinder->entries.count++ - leaf - 1) * sizeof(*entries));
-	entries[leaf + 1] =
-		entry_at(unwinder, event, MODE_USER, walk_code_address(&walk, address) - 1);
+	entries[leaf + 1] = entry_at(unwinder, event, MODE_USER, (address & walk.code_mask) - 1);
 }
 
 static void correct_chain(struct unwinder *unwinder, const struct event *event, size_t leaf,

@@ -6,21 +6,43 @@
 
 // Frames in a row that take no stack, since they keep their return addresses in registers.
 #define MAX_STEPS_IN_PLACE 2
+#define THUMB_BIT BIT(0)
 
 static void arrive(struct walk *walk, uint64_t pc, enum arrival arrival)
 {
-	static const struct rule no_rule = { RULE_NONE };
+	static const struct rule no_rule = { .kind = RULE_NONE };
 	uint64_t address = pc - (arrival != INTERRUPTED);
 	const struct frame *frame = resolve(walk->resolver, walk->task, MODE_USER, address);
 
 	register_set(&walk->state.registers, REGISTER_PC, pc);
 	walk->site.arrival = arrival;
 	walk->rule = frame->module ? rule_for(walk->rules, frame, &walk->site) : &no_rule;
+	if (unlikely(walk->rule->kind == RULE_SIGNAL)) { // no call comes before a trampoline
+		address = pc;
+		frame = resolve(walk->resolver, walk->task, MODE_USER, pc);
+	}
 	walk->entry = (struct stack_entry){ address, frame };
-	// No call comes before a signal trampoline.
-	if (unlikely(walk->rule->kind == RULE_SIGNAL))
-		walk->entry = (struct stack_entry){ pc, resolve(walk->resolver, walk->task,
-								MODE_USER, pc) };
+}
+
+// Pointer authentication signs the bits above the address, whose width the kernel chooses. Every
+// process has mappings near the top of its address space, which give that width away.
+static unsigned arm64_address_width(const struct address_space *space)
+{
+	static const uint8_t widths[] = { 36, 39, 42, 47, 48, 52 };
+	size_t i = 0;
+
+	while (i < ARRAY_LENGTH(widths) - 1 && address_space_next(space, BIT(widths[i])))
+		i++;
+	return widths[i];
+}
+
+static uint64_t code_mask(const struct arch *arch, const struct task *task, uint64_t word_mask)
+{
+	if (arch->elf_machine == EM_AARCH64)
+		return low_bits(word_mask, arm64_address_width(task->user));
+	if (arch->elf_machine == EM_S390 && arch->word_size == 4)
+		return low_bits(word_mask, 31);
+	return arch->elf_machine == EM_ARM ? word_mask & ~THUMB_BIT : word_mask;
 }
 
 void walk_start_at(struct walk *walk, const struct arch *arch, bool big_endian, uint64_t address)
@@ -29,7 +51,8 @@ void walk_start_at(struct walk *walk, const struct arch *arch, bool big_endian, 
 	walk->site.big_endian = walk->state.big_endian = big_endian;
 	walk->state.word_size = arch->word_size;
 	walk->state.word_mask = low_bits(UINT64_MAX, arch->word_size * 8U);
-	arrive(walk, walk_code_address(walk, address & walk->state.word_mask), INTERRUPTED);
+	walk->code_mask = code_mask(arch, walk->task, walk->state.word_mask);
+	arrive(walk, address & walk->code_mask, INTERRUPTED);
 }
 
 bool walk_start(struct walk *walk, const struct trace *trace, const struct sample *sample)
@@ -51,29 +74,6 @@ bool walk_start(struct walk *walk, const struct trace *trace, const struct sampl
 	if (state_register(state, arch->convention->stack_pointer, &state->stack_address))
 		state->stack = bytes_slice(sample->stack, 0, sample->stack_used);
 	return true;
-}
-
-// Pointer authentication signs the bits above the address, whose width the kernel chooses. Every
-// process has mappings near the top of its address space, which give that width away.
-static uint64_t without_signature(const struct address_space *space, uint64_t address)
-{
-	static const uint8_t widths[] = { 36, 39, 42, 47, 48, 52 };
-	size_t i = 0;
-
-	while (i < ARRAY_LENGTH(widths) - 1 && address_space_next(space, BIT(widths[i])))
-		i++;
-	return low_bits(address, widths[i]);
-}
-
-uint64_t walk_code_address(const struct walk *walk, uint64_t return_address)
-{
-	const struct arch *arch = walk->site.arch;
-
-	if (arch->elf_machine == EM_AARCH64)
-		return without_signature(walk->task->user, return_address);
-	if (arch->elf_machine == EM_S390 && arch->word_size == 4)
-		return low_bits(return_address, 31);
-	return arch->elf_machine == EM_ARM ? return_address & ~BIT(0) : return_address;
 }
 
 static bool is_code(struct walk *walk, uint64_t address)
@@ -129,8 +129,7 @@ static void restore_registers(struct walk *walk, const struct rule *rule, uint64
 	}
 	if (convention->link_register && rule->kind != RULE_SIGNAL)
 		registers->known &= ~BIT(convention->link_register);
-	// arm64's frame record can be anywhere in its frame, so this stack pointer is only a lower
-	// bound.
+	// arm64's frame record can be anywhere in its frame, so it gives only a lower bound.
 	if (rule->kind == RULE_FRAME_CHAIN && walk->site.arch->elf_machine == EM_AARCH64)
 		registers->known &= ~BIT(convention->stack_pointer);
 }
@@ -166,7 +165,7 @@ static bool apply(struct walk *walk, const struct rule *rule, uint64_t cfa)
 	if (!recover(state, &rule->return_address, &return_address) ||
 	    may_be_stale(walk, rule, return_address))
 		return stop(walk, cfa ? END_NO_RULE : END_COMPLETE);
-	uint64_t pc = walk_code_address(walk, return_address);
+	uint64_t pc = return_address & walk->code_mask;
 
 	if (!is_code(walk, pc))
 		return stop(walk, pc ? END_NO_RULE : END_COMPLETE);
@@ -179,9 +178,7 @@ static bool apply(struct walk *walk, const struct rule *rule, uint64_t cfa)
 		arrive(walk, pc, INTERRUPTED);
 	else
 		arrive(walk, pc,
-		       walk->site.arch->elf_machine == EM_ARM && return_address & 1
-			       ? RETURNING_TO_THUMB
-			       : RETURNING);
+		       (return_address ^ pc) & THUMB_BIT ? RETURNING_TO_THUMB : RETURNING);
 	return walk->rule->kind != RULE_NO_CALL || stop(walk, END_NO_RULE);
 }
 

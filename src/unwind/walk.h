@@ -28,6 +28,7 @@ struct walk {
 
 	struct thread_state state;
 	struct site site;
+	uint64_t code_mask;            // the bits of a return address that are the address
 	const struct mapping *mapping; // the last that was found to hold code
 	unsigned steps_in_place;
 };
@@ -38,5 +39,3 @@ bool walk_start(struct walk *walk, const struct trace *trace, const struct sampl
 // Starts at an address, with no registers, for the sake of its rule.
 void walk_start_at(struct walk *walk, const struct arch *arch, bool big_endian, uint64_t address);
 bool walk_to_caller(struct walk *walk);
-// The code that a return address leads to, without the bits that say something else.
-uint64_t walk_code_address(const struct walk *walk, uint64_t return_address);

@@ -101,20 +101,17 @@ static struct flow run_arm_arithmetic(struct path *path, uint32_t word)
 		CMN = 11
 	};
 	unsigned operation = field(word, 24, 21), target = field(word, 15, 12);
+	uint32_t split = field(word, 11, 8) << 4 | field(word, 3, 0);
+	uint32_t rotated = rotate_right(field(word, 7, 0), field(word, 11, 8) * 2);
 
 	if ((word & 0x0fffffd0) == 0x012fff10) // bx, blx
 		return flag(word, 5) ? flow_of(FLOW_CALL) : jump_through(field(word, 3, 0));
 	if ((word & 0x0e5000d0) == 0x004000d0) // ldrd, strd
-		return move_pair(
-			path,
-			indexed(word, !flag(word, 5), field(word, 11, 8) << 4 | field(word, 3, 0)),
-			target | 1);
+		return move_pair(path, indexed(word, !flag(word, 5), split), target | 1);
 	if ((word & 0x0fef0ff0) == 0x01a00000) // mov
 		return add(path, target, field(word, 3, 0), 0);
 	if (flag(word, 25) && (operation == ADD || operation == SUB))
-		return add(path, target, field(word, 19, 16),
-			   directed(operation == ADD,
-				    rotate_right(field(word, 7, 0), field(word, 11, 8) * 2)));
+		return add(path, target, field(word, 19, 16), directed(operation == ADD, rotated));
 	if ((operation >= TST && operation <= CMN) || (word & 0x02000090) == 0x90)
 		return flow_of(FLOW_NEXT); // comparisons, multiplications and halfwords
 	return overwrite(path, target);
@@ -148,15 +145,12 @@ static struct flow run_arm_word(struct path *path, uint64_t pc, uint32_t word)
 static struct flow run_thumb_miscellany(struct path *path, uint64_t pc, uint32_t half)
 {
 	bool is_pop = flag(half, 11);
+	unsigned list = field(half, 7, 0) | field(half, 8, 8) << (is_pop ? ARM_PC : ARM_LR);
 
 	if ((half & 0xff00) == 0xb000) // add sp, sub sp
 		return add(path, ARM_SP, ARM_SP, directed(!flag(half, 7), field(half, 6, 0) * 4));
 	if ((half & 0xf600) == 0xb400) // push, pop
-		return move_words(
-			path, arm_multiple(is_pop, ARM_SP,
-					   field(half, 7, 0) |
-						   field(half, 8, 8) << (is_pop ? ARM_PC : ARM_LR),
-					   is_pop));
+		return move_words(path, arm_multiple(is_pop, ARM_SP, list, is_pop));
 	if ((half & 0xf500) == 0xb100) // cbz, cbnz
 		return flow_jump(pc, field(half, 9, 9) << 6 | field(half, 7, 3) << 1, true);
 	if ((half & 0xff00) == 0xbf00 && field(half, 3, 0)) // it
@@ -185,12 +179,7 @@ static struct flow run_thumb_half(struct path *path, uint64_t pc, uint32_t half)
 	if ((half & 0xff00) == 0x4700) // bx, blx
 		return flag(half, 7) ? flow_of(FLOW_CALL) : jump_through(field(half, 6, 3));
 	if ((half & 0xf000) == 0x9000) // ldr, str on the stack
-		return move_words(path, (struct transfer){ flag(half, 11),
-							   ARM_SP,
-							   constant * 4,
-							   INDEX_OFFSET,
-							   1,
-							   { (uint8_t)low_target } });
+		path_move_word(path, flag(half, 11), low_target, ARM_SP, constant * 4);
 	if ((half & 0xf800) == 0xa800) // add from sp
 		return add(path, low_target, ARM_SP, constant * 4);
 	if ((half & 0xf000) == 0xb000)
@@ -208,22 +197,17 @@ static struct flow run_thumb_branch(uint64_t pc, uint32_t word)
 {
 	unsigned sign = field(word, 26, 26), j1 = field(word, 13, 13), j2 = field(word, 11, 11);
 	uint32_t low = field(word, 10, 0) << 1;
+	uint32_t near = sign << 20 | j2 << 19 | j1 << 18 | field(word, 21, 16) << 12 | low;
+	uint32_t far = sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22 |
+		       field(word, 25, 16) << 12 | low;
 
 	if (flag(word, 14))
 		return flow_of(FLOW_CALL);
 	if (flag(word, 12))
-		return flow_jump(pc,
-				 sign_extend(sign << 24 | (j1 ^ sign ^ 1) << 23 |
-						     (j2 ^ sign ^ 1) << 22 |
-						     field(word, 25, 16) << 12 | low,
-					     25),
-				 false);
+		return flow_jump(pc, sign_extend(far, 25), false);
 	if (field(word, 25, 23) == 7) // barriers and hints
 		return flow_of(FLOW_NEXT);
-	return flow_jump(
-		pc,
-		sign_extend(sign << 20 | j2 << 19 | j1 << 18 | field(word, 21, 16) << 12 | low, 21),
-		true);
+	return flow_jump(pc, sign_extend(near, 21), true);
 }
 
 static struct flow run_thumb_arithmetic(struct path *path, uint32_t word)

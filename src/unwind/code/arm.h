@@ -18,9 +18,9 @@ static inline struct transfer arm_multiple(bool is_load, unsigned base, unsigned
 	struct transfer transfer = { is_load, base,
 				     .indexing = is_up ? INDEX_AFTER : INDEX_BEFORE };
 
-	for (uint8_t number = 0; number <= ARM_PC; number++)
+	for (unsigned number = 0; number <= ARM_PC; number++)
 		if (list & BIT(number))
-			transfer.registers[transfer.count++] = number;
+			transfer.registers[transfer.count++] = (uint8_t)number;
 	transfer.offset = (is_up ? 4 : -4) * (int64_t)transfer.count;
 	return transfer;
 }

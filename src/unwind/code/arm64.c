@@ -51,6 +51,14 @@ static void move_pair(struct path *path, uint32_t word)
 	move_words(path, word, transfer, !is_vector && size == 8);
 }
 
+static void move_indexed(struct path *path, uint32_t word)
+{
+	struct transfer transfer = { .offset = sign_extend(word >> 12, 9), .count = 1 };
+
+	transfer.indexing = flag(word, 11) ? INDEX_BEFORE : INDEX_AFTER;
+	move_words(path, word, transfer, (word & 0xc4800000) == 0xc0000000);
+}
+
 static void run_data(struct path *path, uint32_t word)
 {
 	unsigned target = field(word, 4, 0);
@@ -65,12 +73,7 @@ static void run_data(struct path *path, uint32_t word)
 	else if ((word & 0x3a000000) == 0x28000000) // ldp, stp
 		move_pair(path, word);
 	else if ((word & 0x3b200400) == 0x38000400) // ldr, str that move the base
-		move_words(
-			path, word,
-			(struct transfer){ .offset = sign_extend(word >> 12, 9),
-					   .indexing = flag(word, 11) ? INDEX_BEFORE : INDEX_AFTER,
-					   .count = 1 },
-			(word & 0xc4800000) == 0xc0000000);
+		move_indexed(path, word);
 	else if ((word & 0xff800000) == 0xf9000000) // ldr, str
 		move_words(path, word, (struct transfer){ .offset = constant * 8, .count = 1 },
 			   true);

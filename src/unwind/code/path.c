@@ -14,7 +14,7 @@ static struct formula plus(struct formula formula, int64_t offset)
 {
 	if (offset && (formula.kind != IN_REGISTER ||
 		       __builtin_add_overflow(formula.offset, offset, &formula.offset)))
-		return (struct formula){ LOST };
+		return (struct formula){ .kind = LOST };
 	return formula;
 }
 
@@ -36,7 +36,7 @@ void path_add(struct path *path, unsigned target, unsigned source, int64_t offse
 
 void path_lose(struct path *path, unsigned target)
 {
-	path->registers[target] = (struct formula){ LOST };
+	path->registers[target] = (struct formula){ .kind = LOST };
 }
 
 // The index of the store to `address`; `store_count` if there was none.
@@ -57,7 +57,7 @@ static struct formula load(const struct path *path, struct formula address)
 		return path->stores[index].value;
 	// Once the list is full, the word may have been stored unnoted.
 	if (address.kind != IN_REGISTER || index == MAX_PATH_STORES)
-		return (struct formula){ LOST };
+		return (struct formula){ .kind = LOST };
 	return (struct formula){ IN_MEMORY, address.base, address.offset };
 }
 
@@ -89,6 +89,14 @@ void path_transfer(struct path *path, const struct transfer *transfer)
 	}
 	if (transfer->indexing != INDEX_OFFSET)
 		path->registers[transfer->base] = moved;
+}
+
+void path_move_word(struct path *path, bool is_load, unsigned number, unsigned base, int64_t offset)
+{
+	struct transfer transfer = { is_load, base, offset, .count = 1 };
+
+	transfer.registers[0] = (uint8_t)number;
+	path_transfer(path, &transfer);
 }
 
 bool path_has_restored_link(const struct path *path)

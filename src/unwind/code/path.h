@@ -49,6 +49,8 @@ void path_init(struct path *path, const struct site *site);
 void path_add(struct path *path, unsigned target, unsigned source, int64_t offset);
 void path_lose(struct path *path, unsigned target);
 void path_transfer(struct path *path, const struct transfer *transfer);
+void path_move_word(struct path *path, bool is_load, unsigned number, unsigned base,
+		    int64_t offset);
 // Whether the link register has been loaded from the stack.
 bool path_has_restored_link(const struct path *path);
 // The rule for a path that now returns to the address in register `through`. False if that address

@@ -63,14 +63,11 @@ static void run_extended(struct path *path, uint32_t word)
 
 static void move_word(struct path *path, uint32_t word, int64_t offset, bool moves_base)
 {
-	unsigned primary = field(word, 31, 26);
+	unsigned primary = field(word, 31, 26), base = field(word, 20, 16);
 
-	path_transfer(path, &(struct transfer){ primary == LWZ || primary == LD,
-						field(word, 20, 16),
-						offset,
-						moves_base ? INDEX_BEFORE : INDEX_OFFSET,
-						1,
-						{ (uint8_t)field(word, 25, 21) } });
+	path_move_word(path, primary == LWZ || primary == LD, field(word, 25, 21), base, offset);
+	if (moves_base)
+		path_add(path, base, base, offset);
 }
 
 struct flow run_powerpc(struct path *path, const uint8_t *code, bool big_endian)

@@ -20,17 +20,42 @@ enum opcode {
 
 #define DOUBLE_WORD 3
 
-// Constants are scattered over an instruction. Bits `high` to `low` of it belong at `position`.
-static uint32_t piece(uint32_t instruction, unsigned high, unsigned low, unsigned position)
+// A constant is scattered over its instruction, in pieces that end with an empty one.
+struct piece {
+	uint8_t high, low; // in the instruction
+	uint8_t position;  // in the constant
+};
+
+// clang-format off
+static const struct piece
+	i_type[]     = { { 31, 20, 0 }, { 0 } },
+	s_type[]     = { { 31, 25, 5 }, { 11, 7, 0 }, { 0 } },
+	b_type[]     = { { 31, 31, 12 }, { 30, 25, 5 }, { 11, 8, 1 }, { 7, 7, 11 }, { 0 } },
+	j_type[]     = { { 31, 31, 20 }, { 30, 21, 1 }, { 20, 20, 11 }, { 19, 12, 12 }, { 0 } },
+	c_addi[]     = { { 12, 12, 5 }, { 6, 2, 0 }, { 0 } },
+	c_addi4spn[] = { { 12, 11, 4 }, { 10, 7, 6 }, { 6, 6, 2 }, { 5, 5, 3 }, { 0 } },
+	c_addi16sp[] = { { 12, 12, 9 }, { 6, 6, 4 }, { 5, 5, 6 }, { 4, 3, 7 }, { 2, 2, 5 }, { 0 } },
+	c_ldsp[]     = { { 12, 12, 5 }, { 6, 5, 3 }, { 4, 2, 6 }, { 0 } },
+	c_sdsp[]     = { { 12, 10, 3 }, { 9, 7, 6 }, { 0 } },
+	c_beqz[]     = { { 12, 12, 8 }, { 11, 10, 3 }, { 6, 5, 6 }, { 4, 3, 1 }, { 2, 2, 5 }, { 0 } },
+	c_j[]        = { { 12, 12, 11 }, { 11, 11, 4 }, { 10, 9, 8 }, { 8, 8, 10 }, { 7, 7, 6 },
+			 { 6, 6, 7 }, { 5, 3, 1 }, { 2, 2, 5 }, { 0 } };
+// clang-format on
+
+static uint32_t gather(uint32_t instruction, const struct piece *pieces)
 {
-	return field(instruction, high, low) << position;
+	uint32_t value = 0;
+
+	for (; pieces->high; pieces++)
+		value |= field(instruction, pieces->high, pieces->low) << pieces->position;
+	return value;
 }
 
-static void move_word(struct path *path, bool is_load, unsigned number, unsigned base,
-		      int64_t offset)
+// The first piece begins with the sign.
+static int64_t gather_signed(uint32_t instruction, const struct piece *pieces)
 {
-	path_transfer(path, &(struct transfer){
-				    is_load, base, offset, INDEX_OFFSET, 1, { (uint8_t)number } });
+	return sign_extend(gather(instruction, pieces),
+			   pieces->position + pieces->high + 1U - pieces->low);
 }
 
 // Tail calls go through t1, and stubs leave their own address in it.
@@ -51,46 +76,19 @@ static struct flow run_full(struct path *path, uint64_t pc, uint32_t word)
 	if (opcode == JAL && target != ZERO)
 		return flow_of(target == RA ? FLOW_CALL : FLOW_DEAD_END);
 	if (opcode == JAL)
-		return flow_jump(pc,
-				 sign_extend(piece(word, 31, 31, 20) | piece(word, 30, 21, 1) |
-						     piece(word, 20, 20, 11) |
-						     piece(word, 19, 12, 12),
-					     21),
-				 false);
+		return flow_jump(pc, gather_signed(word, j_type), false);
 	if (opcode == BRANCH)
-		return flow_jump(pc,
-				 sign_extend(piece(word, 31, 31, 12) | piece(word, 30, 25, 5) |
-						     piece(word, 11, 8, 1) | piece(word, 7, 7, 11),
-					     13),
-				 true);
+		return flow_jump(pc, gather_signed(word, b_type), true);
 	if (opcode == IMMEDIATE && !function) // addi
-		path_add(path, target, source, sign_extend(word >> 20, 12));
+		path_add(path, target, source, gather_signed(word, i_type));
 	else if (opcode == IMMEDIATE || opcode == ARITHMETIC)
 		path_lose(path, target);
 	else if (opcode == LOAD && function == DOUBLE_WORD)
-		move_word(path, true, target, source, sign_extend(word >> 20, 12));
+		path_move_word(path, true, target, source, gather_signed(word, i_type));
 	else if (opcode == STORE && function == DOUBLE_WORD)
-		move_word(path, false, field(word, 24, 20), source,
-			  sign_extend(piece(word, 31, 25, 5) | target, 12));
+		path_move_word(path, false, field(word, 24, 20), source,
+			       gather_signed(word, s_type));
 	return flow_of(FLOW_NEXT);
-}
-
-static struct flow run_compressed_jump(uint64_t pc, uint32_t half)
-{
-	if (field(half, 15, 13) == 5) // c.j
-		return flow_jump(pc,
-				 sign_extend(piece(half, 12, 12, 11) | piece(half, 11, 11, 4) |
-						     piece(half, 10, 9, 8) | piece(half, 8, 8, 10) |
-						     piece(half, 7, 7, 6) | piece(half, 6, 6, 7) |
-						     piece(half, 5, 3, 1) | piece(half, 2, 2, 5),
-					     12),
-				 false);
-	return flow_jump(pc,
-			 sign_extend(piece(half, 12, 12, 8) | piece(half, 11, 10, 3) |
-					     piece(half, 6, 5, 6) | piece(half, 4, 3, 1) |
-					     piece(half, 2, 2, 5),
-				     9),
-			 true);
 }
 
 static struct flow run_compressed(struct path *path, uint64_t pc, uint32_t half)
@@ -99,31 +97,26 @@ static struct flow run_compressed(struct path *path, uint64_t pc, uint32_t half)
 
 	if (!half || half == 0x9002) // illegal, c.ebreak
 		return flow_of(FLOW_DEAD_END);
-	if (kind == 0xa001 || kind == 0xc001 || kind == 0xe001)
-		return run_compressed_jump(pc, half);
+	if (kind == 0xa001)
+		return flow_jump(pc, gather_signed(half, c_j), false);
+	if (kind == 0xc001 || kind == 0xe001)
+		return flow_jump(pc, gather_signed(half, c_beqz), true);
 	if (kind == 0x8002 && !source) // c.jr, c.jalr
 		return jump_through(target, flag(half, 12) ? RA : ZERO);
 	if (kind == 0x8002 && flag(half, 12)) // c.add
 		path_lose(path, target);
 	else if (kind == 0x8002) // c.mv
 		path_add(path, target, source, 0);
-	else if (kind == 0x0001) // c.addi
-		path_add(path, target, target, sign_extend(piece(half, 12, 12, 5) | source, 6));
-	else if (kind == 0x6001 && target == SP) // c.addi16sp
-		path_add(path, SP, SP,
-			 sign_extend(piece(half, 12, 12, 9) | piece(half, 6, 6, 4) |
-					     piece(half, 5, 5, 6) | piece(half, 4, 3, 7) |
-					     piece(half, 2, 2, 5),
-				     10));
-	else if (kind == 0x0000) // c.addi4spn
-		path_add(path, 8 + field(half, 4, 2), SP,
-			 piece(half, 12, 11, 4) | piece(half, 10, 7, 6) | piece(half, 6, 6, 2) |
-				 piece(half, 5, 5, 3));
-	else if (kind == 0x6002) // c.ldsp
-		move_word(path, true, target, SP,
-			  piece(half, 12, 12, 5) | piece(half, 6, 5, 3) | piece(half, 4, 2, 6));
-	else if (kind == 0xe002) // c.sdsp
-		move_word(path, false, source, SP, piece(half, 12, 10, 3) | piece(half, 9, 7, 6));
+	else if (kind == 0x0001)
+		path_add(path, target, target, gather_signed(half, c_addi));
+	else if (kind == 0x6001 && target == SP)
+		path_add(path, SP, SP, gather_signed(half, c_addi16sp));
+	else if (kind == 0x0000)
+		path_add(path, 8 + field(half, 4, 2), SP, gather(half, c_addi4spn));
+	else if (kind == 0x6002)
+		path_move_word(path, true, target, SP, gather(half, c_ldsp));
+	else if (kind == 0xe002)
+		path_move_word(path, false, source, SP, gather(half, c_sdsp));
 	return flow_of(FLOW_NEXT);
 }
 

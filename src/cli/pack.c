@@ -22,12 +22,20 @@ static const struct option_spec pack_options[] = {
 	{ 0 },
 };
 
-// Looking up a line also finds the inlined calls, which a pack always has.
+static void visit_frame(struct worker *worker, const struct frame *frame)
+{
+	const struct frame *const *inlined;
+
+	if (with_lines)
+		resolve_line(worker->resolver, frame);
+	resolve_inlined(worker->resolver, frame, &inlined);
+}
+
+// Nothing says whose address it is.
 static void visit_address(struct worker *worker, const struct event *event, uint64_t address)
 {
-	resolve_line(worker->resolver, resolve(worker->resolver, event->task, MODE_USER, address));
-	resolve_line(worker->resolver,
-		     resolve(worker->resolver, event->task, MODE_KERNEL, address));
+	visit_frame(worker, resolve(worker->resolver, event->task, MODE_USER, address));
+	visit_frame(worker, resolve(worker->resolver, event->task, MODE_KERNEL, address));
 }
 
 static void visit_sample(struct worker *worker, const struct event *event)
@@ -37,10 +45,9 @@ static void visit_sample(struct worker *worker, const struct event *event)
 	struct sample sample;
 
 	for (size_t i = 0; i < stack.depth; i++)
-		resolve_line(worker->resolver, stack.entries[i].frame);
+		visit_frame(worker, stack.entries[i].frame);
 	if (event->has & HAS_IP)
-		resolve_line(worker->resolver,
-			     resolve(worker->resolver, event->task, event->mode, event->ip));
+		visit_frame(worker, resolve(worker->resolver, event->task, event->mode, event->ip));
 	// Fields may name kernel addresses.
 	event_print(event, &worker->print, &worker->out);
 	worker->out.length = 0;

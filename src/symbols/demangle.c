@@ -12,7 +12,10 @@ void buffer_demangled(struct buffer *buffer, struct text name)
 #if HAVE_DEMANGLE
 	if (!text_starts_with(name, TEXT("_")))
 		return;
-	AUTO_FREE char *demangled = cplus_demangle(buffer_terminate(buffer) + start, DMGL_NO_OPTS);
+	const char *mangled = buffer_terminate(buffer) + start;
+	// Rust's older names are C++ ones that end in a hash. Trying Rust first doubles the cost.
+	bool is_cpp = mangled[1] == 'Z' && !strstr(mangled, "17h");
+	AUTO_FREE char *demangled = cplus_demangle(mangled, is_cpp ? DMGL_GNU_V3 : DMGL_AUTO);
 
 	if (demangled) {
 		buffer->length = start;

@@ -29,16 +29,13 @@ struct dwarf_files {
 	Dwarf_CFI *eh_frame;
 };
 
-static void start_libelf(void)
+void dwarf_files_start(void)
 {
 	elf_version(EV_CURRENT);
 }
 
 static struct dwarf_files *files_of(struct module_state *state)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, start_libelf);
 	if (!state->dwarf)
 		state->dwarf = NEW(struct dwarf_files);
 	return state->dwarf;
@@ -65,6 +62,8 @@ static void open_extract(struct module_state *state, struct handle *handle,
 			 const struct object_file *file, const char *const *sections)
 {
 	struct error *error = elf_extract(&file->elf, sections, &handle->extract);
+
+	input_release(&file->input, file->input.content);
 
 	if (error)
 		trace_note(state->owner->trace, "%s: %s; its debug information is left out",
@@ -159,6 +158,10 @@ struct Dwarf *dwarf_files_information(struct module_state *state)
 	return files->information.dwarf;
 }
 #else
+void dwarf_files_start(void)
+{
+}
+
 void dwarf_files_destroy(struct dwarf_files *files UNUSED)
 {
 }

@@ -191,7 +191,7 @@ static struct place_level calling_level(struct module_state *state, struct unit 
 			number_of(call, DW_AT_call_line));
 }
 
-const struct place *dwarf_find_place(struct module_state *state, uint64_t address)
+const struct place *dwarf_find_place(struct module_state *state, uint64_t address, bool with_lines)
 {
 	if (!state->dwarf_index)
 		state->dwarf_index = index_units(state);
@@ -201,7 +201,8 @@ const struct place *dwarf_find_place(struct module_state *state, uint64_t addres
 	if (!range)
 		return NULL;
 	struct unit *unit = &index->units.items[range->value];
-	struct place_level level = own_level(state, unit, address);
+	struct place_level level =
+		with_lines ? own_level(state, unit, address) : (struct place_level){ 0 };
 
 	if (!unit->is_indexed)
 		index_scopes(index, unit);
@@ -211,13 +212,19 @@ const struct place *dwarf_find_place(struct module_state *state, uint64_t addres
 	     scope && scope->caller != NO_CALLER; scope = &unit->scopes.items[scope->caller]) {
 		level.function = function_name(state, &scope->entry);
 		vector_push(&index->levels, level);
-		level = calling_level(state, unit, &scope->entry);
+		level = with_lines ? calling_level(state, unit, &scope->entry)
+				   : (struct place_level){ 0 };
 	}
 	vector_push(&index->levels, level);
-	return module_add_place(state, address, index->levels.items, index->levels.count);
+	struct place *place =
+		module_add_place(state, address, index->levels.items, index->levels.count);
+
+	place->lacks_lines = !with_lines;
+	return place;
 }
 #else
-const struct place *dwarf_find_place(struct module_state *state, uint64_t address UNUSED)
+const struct place *dwarf_find_place(struct module_state *state, uint64_t address UNUSED,
+				     bool with_lines UNUSED)
 {
 	if (!state->places.count && module_file_with(state, ".debug_info"))
 		trace_note(state->owner->trace,

@@ -5,5 +5,5 @@
 #include "symbols/place.h"
 
 // With the module's `dwarf_lock` held. Adds the place to the module; NULL if DWARF has none.
-const struct place *dwarf_find_place(struct module_state *state, uint64_t address);
+const struct place *dwarf_find_place(struct module_state *state, uint64_t address, bool with_lines);
 void dwarf_index_destroy(struct dwarf_index *index);

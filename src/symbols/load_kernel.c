@@ -122,22 +122,30 @@ void load_kernel(struct module_state *state)
 			   state->source);
 }
 
-void load_kernel_module(struct module_state *state)
+static bool read_from_kallsyms(struct module_state *state, const struct module_state *kernel)
 {
-	struct module_state *kernel = state->owner->kernel;
 	const struct mapping_change *mapping = &state->first_mapping;
 
 	// A kallsyms of another boot has the module elsewhere.
-	if (kernel && !module_load(kernel)->bias)
-		kallsyms_read_module(&kernel->kallsyms_index, state->module.short_name.raw,
-				     &state->symbols);
+	if (kernel->bias)
+		return false;
+	kallsyms_read_module(&kernel->kallsyms_index, state->module.short_name.raw,
+			     &state->symbols);
 	vector_each(symbol, &state->symbols) {
 		if (symbol->start - mapping->start < mapping->size) {
 			state->bias = state->identity.load_address;
 			state->source = kernel->source;
-			return;
+			return true;
 		}
 	}
 	state->symbols.count = 0;
-	load_elf(state);
+	return false;
+}
+
+void load_kernel_module(struct module_state *state)
+{
+	struct module_state *kernel = state->owner->kernel;
+
+	if (!kernel || !read_from_kallsyms(state, module_load(kernel)))
+		load_elf(state);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "symbols/build_id.h"
 #include "symbols/debuginfod.h"
+#include "symbols/dwarf_files.h"
 #include "symbols/load.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -23,6 +24,7 @@ struct modules *modules_create(const struct trace *trace, const struct symbol_op
 {
 	struct modules *modules = NEW(struct modules);
 
+	dwarf_files_start();
 	modules->trace = trace;
 	modules->options = *options;
 	modules->root = options->symfs && strcmp(options->symfs, "/") != 0 ? options->symfs : "";

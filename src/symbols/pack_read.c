@@ -77,7 +77,7 @@ static bool is_packed_form_of(const void *item, const void *key)
 static void read_symbols(struct module_state *state, struct codec *codec)
 {
 	struct packed_symbol symbol = { 0 };
-	struct bytes names = { 0 };
+	struct bytes names = bytes_of_text(TEXT(""));
 	uint64_t start = 0;
 
 	state->bias = cursor_u64(&codec->cursor);
@@ -101,7 +101,7 @@ static void read_place(struct module_state *state, struct codec *codec)
 	struct place_level levels[INLINE_DEPTH_LIMIT];
 	uint64_t address = cursor_u64(&codec->cursor);
 	uint32_t depth = cursor_u32(&codec->cursor);
-	struct packed_level level = { 0 };
+	struct packed_level level = { bytes_of_text(TEXT("")), bytes_of_text(TEXT("")), 0 };
 
 	if (!depth || depth > INLINE_DEPTH_LIMIT) {
 		cursor_fail(&codec->cursor);

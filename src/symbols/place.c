@@ -9,14 +9,15 @@ struct inlined_symbol {
 	const struct symbol *holder;
 };
 
-const struct place *module_add_place(struct module_state *state, uint64_t address,
-				     const struct place_level *levels, size_t depth)
+struct place *module_add_place(struct module_state *state, uint64_t address,
+			       const struct place_level *levels, size_t depth)
 {
 	struct place *place =
 		arena_take(&state->source_names.arena, sizeof(*place) + depth * sizeof(*levels));
 
 	place->address = address;
 	place->depth = depth;
+	place->lacks_lines = false;
 	memcpy(place->levels, levels, depth * sizeof(*levels));
 	table_put(&state->places, address, place);
 	return place;
@@ -34,14 +35,14 @@ static const struct place *add_plain_place(struct module_state *state, uint64_t 
 	return module_add_place(state, address, &level, 1);
 }
 
-const struct place *module_place(struct module_state *state, uint64_t address)
+const struct place *module_place(struct module_state *state, uint64_t address, bool with_lines)
 {
 
 	pthread_mutex_lock(&state->dwarf_lock);
 	const struct place *place = table_get(&state->places, address);
 
-	if (!place)
-		place = dwarf_find_place(state, address);
+	if (!place || (with_lines && place->lacks_lines))
+		place = dwarf_find_place(state, address, with_lines);
 	if (!place)
 		place = add_plain_place(state, address);
 	pthread_mutex_unlock(&state->dwarf_lock);

@@ -16,16 +16,18 @@ struct place_level {
 struct place {
 	uint64_t address;
 	size_t depth;
+	bool lacks_lines; // nobody has asked for them yet
 	struct place_level levels[];
 };
 
 // The rest need a loaded module, and take a link address. Any thread may call the first two.
 
-// Never NULL: where nothing is known, it has one empty level.
-const struct place *module_place(struct module_state *state, uint64_t address);
+// Never NULL: where nothing is known, it has one empty level. Lines take more time and memory to
+// find than all the rest.
+const struct place *module_place(struct module_state *state, uint64_t address, bool with_lines);
 // The symbol for `function` where it is inlined into `holder`, which may be NULL.
 const struct symbol *module_inlined_symbol(struct module_state *state, const struct name *function,
 					   const struct symbol *holder);
 // For those who load the module or hold its `dwarf_lock`. Copies the levels.
-const struct place *module_add_place(struct module_state *state, uint64_t address,
-				     const struct place_level *levels, size_t depth);
+struct place *module_add_place(struct module_state *state, uint64_t address,
+			       const struct place_level *levels, size_t depth);

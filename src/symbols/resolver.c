@@ -14,13 +14,18 @@ struct cache_entry {
 	const struct frame *frame;
 };
 
-// A frame, and the answers about it that are worked out when first asked for.
-struct own_frame {
-	struct frame frame;
+// Answers about a frame's source, each worked out when it is first asked for.
+struct frame_source {
 	const struct frame *itself, *const *spelled_out;
 	const struct source_line *line;
-	uint32_t spelled_out_count;
+	uint16_t spelled_out_count;
+	uint16_t level; // which of its place's levels it stands for
 	bool knows_line;
+};
+
+struct own_frame {
+	struct frame frame;
+	struct frame_source *source; // most frames never need one
 };
 
 struct resolver {
@@ -46,7 +51,12 @@ void resolver_destroy(struct resolver *resolver)
 	free(resolver);
 }
 
-static struct text render(struct resolver *resolver, const struct frame *frame)
+static struct own_frame *own_frame_of(const struct frame *frame)
+{
+	return CONTAINER_OF(frame, struct own_frame, frame);
+}
+
+struct text frame_render(struct resolver *resolver, const struct frame *frame)
 {
 	struct buffer *text = &resolver->text;
 
@@ -64,19 +74,19 @@ static struct text render(struct resolver *resolver, const struct frame *frame)
 	buffer_char(text, ')');
 	char *copy = arena_zeroed(&resolver->arena, text->length + TEXT_SLACK);
 
-	return (struct text){ memcpy(copy, text->data, text->length), text->length };
+	return own_frame_of(frame)->frame.text =
+		       (struct text){ memcpy(copy, text->data, text->length), text->length };
 }
 
-static struct own_frame *add_frame(struct resolver *resolver, const struct frame *model)
+static struct frame *add_frame(struct resolver *resolver, const struct frame *model)
 {
 	struct own_frame *own = ARENA_NEW(&resolver->arena, struct own_frame);
 
 	own->frame = *model;
 	own->frame.id = resolver->frame_count++;
-	own->frame.text = render(resolver, model);
-	own->itself = &own->frame;
-	own->spelled_out = &own->itself;
-	return own;
+	own->frame.text = (struct text){ 0 };
+	frame_render(resolver, &own->frame);
+	return &own->frame;
 }
 
 static void name_frame(struct frame *frame)
@@ -109,7 +119,7 @@ static const struct frame *intern_frame(struct resolver *resolver, struct module
 		return frame;
 	if (module)
 		name_frame(&key);
-	frame = &add_frame(resolver, &key)->frame;
+	frame = add_frame(resolver, &key);
 	table_add(&resolver->frames, hash, frame);
 	return frame;
 }
@@ -170,74 +180,81 @@ const struct frame *resolve(struct resolver *resolver, const struct task *task, 
 	return entry->frame;
 }
 
-static const struct place *place_of(const struct frame *frame)
+static const struct place *place_of(const struct frame *frame, bool with_lines)
 {
 	struct module_state *state = frame->module ? state_of(frame->module) : NULL;
 	uint64_t address;
 
 	return state && state->source && module_link_address(state, frame->address, &address)
-		       ? module_place(state, address)
+		       ? module_place(state, address, with_lines)
 		       : NULL;
 }
 
-static void set_line(struct resolver *resolver, struct own_frame *own,
-		     const struct place_level *level)
+static struct frame_source *source_of(struct resolver *resolver, const struct frame *frame)
 {
-	own->knows_line = true;
-	if (level && level->file)
-		own->line = arena_copy(&resolver->arena,
-				       &(struct source_line){ *level->file, level->line },
-				       sizeof(*own->line));
+	struct own_frame *own = own_frame_of(frame);
+
+	if (unlikely(!own->source)) {
+		own->source = ARENA_NEW(&resolver->arena, struct frame_source);
+		own->source->itself = frame;
+		own->source->spelled_out = &own->source->itself;
+	}
+	return own->source;
 }
 
 // The last one is not the frame itself, because its line is that of the outermost call.
-static void spell_out(struct resolver *resolver, struct own_frame *own, const struct place *place)
+static const struct frame *const *spell_out(struct resolver *resolver, const struct frame *frame,
+					    const struct place *place)
 {
 	const struct frame **frames =
 		ARENA_ARRAY(&resolver->arena, const struct frame *, place->depth);
 
 	for (size_t i = 0; i < place->depth; i++) {
-		const struct place_level *level = &place->levels[i];
-		struct frame model = own->frame;
+		const struct name *function = place->levels[i].function;
+		struct frame model = *frame;
 
-		model.is_inlined = level->function;
-		if (model.is_inlined)
-			model.symbol = module_inlined_symbol(state_of(model.module),
-							     level->function, model.symbol);
-		struct own_frame *added = add_frame(resolver, &model);
+		model.is_inlined = function;
+		if (function)
+			model.symbol = module_inlined_symbol(state_of(frame->module), function,
+							     frame->symbol);
+		frames[i] = add_frame(resolver, &model);
+		struct frame_source *source = source_of(resolver, frames[i]);
 
-		set_line(resolver, added, level);
-		added->spelled_out_count = 1;
-		frames[i] = &added->frame;
+		source->level = (uint16_t)i;
+		source->spelled_out_count = 1;
 	}
-	own->spelled_out = frames;
-	own->spelled_out_count = (uint32_t)place->depth;
+	return frames;
 }
 
 size_t resolve_inlined(struct resolver *resolver, const struct frame *frame,
 		       const struct frame *const **ret)
 {
-	struct own_frame *own = CONTAINER_OF(frame, struct own_frame, frame);
+	struct frame_source *source = source_of(resolver, frame);
 
-	if (unlikely(!own->spelled_out_count)) {
-		const struct place *place = place_of(frame);
+	if (unlikely(!source->spelled_out_count)) {
+		const struct place *place = place_of(frame, false);
 
-		own->spelled_out_count = 1;
+		source->spelled_out_count = place ? (uint16_t)place->depth : 1;
 		if (place && place->depth > 1)
-			spell_out(resolver, own, place);
+			source->spelled_out = spell_out(resolver, frame, place);
 	}
-	*ret = own->spelled_out;
-	return own->spelled_out_count;
+	*ret = source->spelled_out;
+	return source->spelled_out_count;
 }
 
 const struct source_line *resolve_line(struct resolver *resolver, const struct frame *frame)
 {
-	struct own_frame *own = CONTAINER_OF(frame, struct own_frame, frame);
+	struct frame_source *source = source_of(resolver, frame);
 
-	if (unlikely(!own->knows_line)) {
-		const struct place *place = place_of(frame);
+	if (likely(source->knows_line))
+		return source->line;
+	const struct place *place = place_of(frame, true);
+	const struct place_level *level = place ? &place->levels[source->level] : NULL;
 
-		set_line(resolver, own, place ? place->levels : NULL);
-	}
-	return own->line;
+	source->knows_line = true;
+	if (level && level->file)
+		source->line = arena_copy(&resolver->arena,
+					  &(struct source_line){ *level->file, level->line },
+					  sizeof(*source->line));
+	return source->line;
 }

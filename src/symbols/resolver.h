@@ -18,10 +18,9 @@ struct frame {
 	uint64_t symbol_offset;
 	bool has_elf_address;
 	bool is_kernel;
-	bool is_inlined; // `symbol` is a function that was inlined into the next frame
-	uint32_t id;     // dense within the resolver, for views' own tables
-	// "symbol+0x1c (path)", plain. At least 32 bytes after its end are readable.
-	struct text text;
+	bool is_inlined;  // `symbol` is a function that was inlined into the next frame
+	uint32_t id;      // dense within the resolver, for views' own tables
+	struct text text; // see frame_text
 };
 
 struct resolver *resolver_create(void);
@@ -30,6 +29,14 @@ void resolver_destroy(struct resolver *resolver);
 // Never NULL. `mode` chooses between the task's user and kernel mappings.
 const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
 			    uint64_t address);
+struct text frame_render(struct resolver *resolver, const struct frame *frame);
+
+// "symbol+0x1c (path)", plain, rendered once. At least 32 bytes after its end are readable.
+static inline struct text frame_text(struct resolver *resolver, const struct frame *frame)
+{
+	return likely(frame->text.data) ? frame->text : frame_render(resolver, frame);
+}
+
 // The frames that `frame` stands for once inlined calls are spelled out, innermost first; just
 // itself if there are none. Returns how many.
 size_t resolve_inlined(struct resolver *resolver, const struct frame *frame,

@@ -126,7 +126,8 @@ void kallsyms_read(struct text text, struct symbol_table *table, struct kallsyms
 	struct kallsyms_line line;
 
 	symbol_table_reserve(table, text.length / TYPICAL_LINE_LENGTH);
-	for (struct text piece; text_next_line(&text, &piece);) {
+	// parse_line trims a CR itself, and only where there is one.
+	for (struct text piece; text_split(&text, '\n', &piece);) {
 		if (!parse_line(piece, &line))
 			continue;
 		if (index && line.module.length)

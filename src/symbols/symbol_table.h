@@ -9,6 +9,7 @@
 
 #define SYMBOL_NAME_LIMIT ((1U << 24) - 1)
 
+// Packs store these numbers.
 enum symbol_flag {
 	SYMBOL_GLOBAL = 1 << 0,
 	SYMBOL_WEAK = 1 << 1,
@@ -25,7 +26,7 @@ struct symbol_entry {
 	uint32_t flags : 8;
 };
 
-// Which of several symbols at one address is shown.
+// Which of several symbols at one address is shown. Packs store these numbers.
 enum alias_choice {
 	ALIAS_BEST,  // the most public one, by perf's rules
 	ALIAS_FIRST, // as the kernel and trace-cmd choose

@@ -42,6 +42,11 @@ static const struct frame *frame_at(struct world *world, const char *path, uint6
 	return resolve(world->resolver, &task, MODE_USER, address);
 }
 
+static const char *text_of_frame(struct world *world, const struct frame *frame)
+{
+	return frame_text(world->resolver, frame).data;
+}
+
 TEST(a_place_has_one_frame_wherever_it_is_mapped)
 {
 	AUTO_WORLD world;
@@ -49,13 +54,14 @@ TEST(a_place_has_one_frame_wherever_it_is_mapped)
 	world_init(&world);
 	const struct frame *frame = frame_at(&world, LIBRARY, 0x10000, 0x10004 + HOLDER);
 
-	assert_string_equal(frame->text.data, "holder+0x4 (" LIBRARY ")");
+	assert_string_equal(text_of_frame(&world, frame), "holder+0x4 (" LIBRARY ")");
 	assert_string_equal(frame->module->short_name.raw.data, "shapes-ppc64.so");
 	assert_ptr_equal(frame_at(&world, LIBRARY, 0x50000, 0x50004 + HOLDER), frame);
 	assert_ptr_equal(frame_at(&world, LIBRARY, 0x10000, 0x10000 + HOLDER)->symbol,
 			 frame->symbol);
-	assert_string_equal(frame_at(&world, "/absent", 0x10000, 0x10004 + HOLDER)->text.data,
-			    "[unknown] (/absent)");
+	assert_string_equal(
+		text_of_frame(&world, frame_at(&world, "/absent", 0x10000, 0x10004 + HOLDER)),
+		"[unknown] (/absent)");
 }
 
 TEST(an_unnamed_place_has_the_address_that_perf_reports)
@@ -70,7 +76,7 @@ TEST(an_unnamed_place_has_the_address_that_perf_reports)
 	assert_int_equal(frame_at(&world, "/absent", 0x10000, 0x10010)->address, 0x10);
 	frame = frame_at(&world, LIBRARY, 0x10000, 0x20000);
 	assert_int_equal(frame->address, 0x20000);
-	assert_string_equal(frame->text.data, "[unknown] ([unknown])");
+	assert_string_equal(text_of_frame(&world, frame), "[unknown] ([unknown])");
 }
 
 TEST(inlined_calls_come_innermost_first_with_their_lines)
@@ -78,8 +84,9 @@ TEST(inlined_calls_come_innermost_first_with_their_lines)
 	const struct frame *const *frames;
 	AUTO_BUFFER text = { 0 };
 
-	if (!HAVE_ELFUTILS || !HAVE_ZLIB)
-		skip();
+#if !HAVE_ELFUTILS || !HAVE_ZLIB
+	skip();
+#endif
 	AUTO_WORLD world;
 
 	world_init(&world);
@@ -87,7 +94,7 @@ TEST(inlined_calls_come_innermost_first_with_their_lines)
 	size_t count = resolve_inlined(world.resolver, frame, &frames);
 
 	for (size_t i = 0; i < count; i++)
-		buffer_printf(&text, "%s %u\n", frames[i]->text.data,
+		buffer_printf(&text, "%s %u\n", text_of_frame(&world, frames[i]),
 			      resolve_line(world.resolver, frames[i])->line);
 	assert_buffer_is(&text, "inner+0x8 (inlined) 8\n"
 				"outer+0x8 (inlined) 13\n"

@@ -7,6 +7,8 @@
 #include "cli/commands.h"
 #include "cli/convert.h"
 #include "formats/perf/file.h"
+#include "symbols/address_space.h"
+#include "symbols/binary.h"
 #include "symbols/pack.h"
 #include "unwind/stack.h"
 
@@ -38,6 +40,20 @@ static void visit_address(struct worker *worker, const struct event *event, uint
 	visit_frame(worker, resolve(worker->resolver, event->task, MODE_KERNEL, address));
 }
 
+// A build that reads no CFI cannot tell which binaries a stack goes through, so it keeps the
+// tables of all that the process has mapped.
+static void visit_every_binary(const struct address_space *space)
+{
+	static const char *const arm_tables[] = { ".ARM.exidx", ".ARM.extab" };
+	uint64_t address, size;
+
+	for (const struct mapping *mapping = address_space_next(space, 0); mapping;
+	     mapping = address_space_next(space, mapping->end))
+		for (size_t i = 0; mapping->is_executable && i < ARRAY_LENGTH(arm_tables); i++)
+			if (module_section(mapping->module, arm_tables[i], &address, &size))
+				module_read(mapping->module, address, size);
+}
+
 static void visit_sample(struct worker *worker, const struct event *event)
 {
 	static const struct stack_options whole = { .max_depth = UINT16_MAX };
@@ -48,6 +64,8 @@ static void visit_sample(struct worker *worker, const struct event *event)
 		visit_frame(worker, stack.entries[i].frame);
 	if (event->has & HAS_IP)
 		visit_frame(worker, resolve(worker->resolver, event->task, event->mode, event->ip));
+	if (!HAVE_ELFUTILS && (event->cls->sample_parts & SAMPLE_STACK_USER))
+		visit_every_binary(event->task->user);
 	// Fields may name kernel addresses.
 	event_print(event, &worker->print, &worker->out);
 	worker->out.length = 0;

@@ -14,7 +14,7 @@ static struct module_state *load_for_unwinding(struct module *module)
 	return state;
 }
 
-bool module_is_on_disk(struct module *module)
+bool module_is_file(struct module *module)
 {
 	return state_of(module)->identity.kind == MODULE_FILE;
 }
@@ -31,7 +31,7 @@ static struct excerpt excerpt_around(const struct module_state *state, uint64_t 
 {
 	const struct elf *elf = &state->binary.elf;
 
-	if (state->packed_body.length) {
+	if (state->is_packed) {
 		size_t count = count_starting_by(&state->packed_excerpts, address);
 
 		return count ? state->packed_excerpts.items[count - 1] : (struct excerpt){ 0 };

@@ -6,12 +6,13 @@
 #include "symbols/module.h"
 
 // Whether it is a file on the recorded machine, and not the vDSO or code made at run time.
-bool module_is_on_disk(struct module *module);
+bool module_is_file(struct module *module);
 // The headers of the file that ran, or NULL. From a pack, its only sections are those of CFI.
 const struct elf *module_elf(struct module *module);
 // The bytes that are loaded at `address`; fewer, or none, if the file ends before `size`.
 // A pack holds what was read while it was made.
 struct bytes module_read(struct module *module, uint64_t address, uint64_t size);
+// False if there is none. Asking makes a pack keep the module's CFI.
 bool module_section(struct module *module, const char *name, uint64_t *address, uint64_t *size);
 
 // libdw is not thread-safe: hold this lock to get the CFI, and for as long as you use it.

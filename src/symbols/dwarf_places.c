@@ -224,13 +224,13 @@ const struct place *dwarf_find_place(struct module_state *state, uint64_t addres
 }
 #else
 const struct place *dwarf_find_place(struct module_state *state, uint64_t address UNUSED,
-				     bool with_lines UNUSED)
+				     bool with_lines)
 {
-	if (!state->places.count && module_file_with(state, ".debug_info"))
-		trace_note(state->owner->trace,
-			   "%s: this build reads no source lines; configure it with "
-			   "-Delfutils=enabled",
-			   state->source);
+	if (with_lines && module_file_with(state, ".debug_info") &&
+	    !atomic_exchange(&state->owner->has_missed_lines, true))
+		trace_note(
+			state->owner->trace,
+			"this build reads no source lines; configure it with -Delfutils=enabled");
 	return NULL;
 }
 

@@ -34,8 +34,9 @@ static bool is_after_recording(const struct trace *trace, struct statx_timestamp
 				      : stat(trace->path, &recording))
 		return false;
 	return !S_ISFIFO(recording.st_mode) &&
-	       (time.tv_sec != recording.st_mtim.tv_sec ? time.tv_sec > recording.st_mtim.tv_sec
-							: time.tv_nsec > recording.st_mtim.tv_nsec);
+	       (time.tv_sec != recording.st_mtim.tv_sec
+			? time.tv_sec > recording.st_mtim.tv_sec
+			: (long)time.tv_nsec > recording.st_mtim.tv_nsec);
 }
 
 static bool examine(const char *path, struct statx *ret)

@@ -98,9 +98,8 @@ void module_unload(struct module_state *state)
 	object_file_close(&state->debug);
 	object_file_close(&state->binary);
 	input_deinit(&state->list);
-	buffer_deinit(&state->unpacked_list);
+	buffer_deinit(&state->unpacked);
 	jitdump_deinit(&state->jitdump);
-	buffer_deinit(&state->packed_body);
 	vector_deinit(&state->packed_excerpts);
 	vector_deinit(&state->used_excerpts);
 	table_deinit(&state->used_excerpt_keys);

@@ -27,7 +27,7 @@ static void forget_symbols(struct module_state *state)
 	state->bias = 0;
 	kallsyms_index_deinit(&state->kallsyms_index);
 	input_deinit(&state->list);
-	state->unpacked_list.length = 0;
+	state->unpacked.length = 0;
 }
 
 static bool read_kallsyms(struct module_state *state, const char *path, struct bytes content)
@@ -54,10 +54,10 @@ static bool read_kallsyms_file(struct module_state *state, const char *path)
 	struct error *error = input_open(&state->list, path);
 
 	error_destroy(error ? error : input_load(&state->list));
-	bool is_compressed = unpack_file(state->list.content, &state->unpacked_list);
+	bool is_compressed = unpack_file(state->list.content, &state->unpacked);
 
 	return read_kallsyms(state, state->list.path,
-			     is_compressed ? buffer_as_bytes(&state->unpacked_list)
+			     is_compressed ? buffer_as_bytes(&state->unpacked)
 					   : state->list.content);
 }
 

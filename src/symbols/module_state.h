@@ -47,10 +47,10 @@ struct module_state {
 	// module_load sets these, and then they do not change.
 	atomic_bool is_loaded;
 	struct object_file binary, debug, mini_debug;
-	struct input list; // a kallsyms, perf-PID.map or jitdump
-	struct buffer unpacked_list;
+	struct input list;      // a kallsyms, perf-PID.map or jitdump
+	struct buffer unpacked; // that list or the packed module, decompressed
 	struct jitdump jitdump;
-	struct buffer packed_body;
+	bool is_packed;
 	VECTOR(struct excerpt) packed_excerpts;
 	struct kallsyms_index kallsyms_index;
 	struct symbol_table symbols;
@@ -79,6 +79,7 @@ struct modules {
 	char *cache;      // the build-id cache; may be NULL
 	_Atomic(struct module_state *) kernel;
 	atomic_uint missed_count;
+	atomic_bool has_missed_lines;
 	struct table packed; // struct packed_module
 	bool pack_has_lines;
 	bool is_packing;

@@ -28,8 +28,8 @@ enum pack_part {
 struct packed_module {
 	struct bytes path, build_id;
 	uint64_t inode, load_address;
-	uint64_t body_size;
-	struct bytes body; // gzip
+	uint64_t body_size; // once it is decompressed; 0 if it is not compressed
+	struct bytes body;
 };
 
 struct packed_symbol {

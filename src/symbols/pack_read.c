@@ -166,28 +166,35 @@ static void prefer_local_lines(struct module_state *state)
 	}
 }
 
+// Empty if it is damaged.
+static struct bytes body_of(struct module_state *state, const struct packed_module *packed)
+{
+	if (!packed->body_size)
+		return packed->body;
+	struct error *error =
+		unpack_exactly(COMPRESSION_ZLIB, packed->body, packed->body_size, &state->unpacked);
+
+	if (!error)
+		return buffer_as_bytes(&state->unpacked);
+	error = error_within(error, "the symbols of %s are left out", state->identity.path.data);
+	report_damage(state->owner->trace, packed->body.data, error->message);
+	error_destroy(error);
+	buffer_deinit(&state->unpacked);
+	return (struct bytes){ 0 };
+}
+
 bool load_packed(struct module_state *state)
 {
 	const struct modules *modules = state->owner;
 	struct packed_module key = packed_key_of(&state->identity);
 	const struct packed_module *packed =
 		table_find(&modules->packed, hash_of(&key), is_packed_form_of, &state->identity);
+	struct cursor body =
+		cursor_over(packed ? body_of(state, packed) : (struct bytes){ 0 }, PACK_BIG_ENDIAN);
 
-	if (!packed)
+	if (!body.left)
 		return false;
-	struct error *error = unpack_exactly(COMPRESSION_ZLIB, packed->body, packed->body_size,
-					     &state->packed_body);
-
-	if (error) {
-		error = error_within(error, "the symbols of %s are left out",
-				     state->identity.path.data);
-		report_damage(modules->trace, packed->body.data, error->message);
-		state->packed_body.length = 0;
-		error_destroy(error);
-		return false;
-	}
-	struct cursor body = cursor_over(buffer_as_bytes(&state->packed_body), PACK_BIG_ENDIAN);
-
+	state->is_packed = true;
 	while (body.left) {
 		uint32_t part = cursor_u32(&body);
 		uint64_t size = cursor_u64(&body);

@@ -168,23 +168,32 @@ static struct error *write_body(struct module_state *state, bool with_lines, str
 	return NULL;
 }
 
+static struct error *compress(struct bytes from, struct buffer *out)
+{
+	struct compressor *compressor;
+
+	TRY(compressor_create(COMPRESSION_ZLIB, GZIP_LEVEL, &compressor));
+	struct error *error = compressor_feed(compressor, from, true, out);
+
+	compressor_destroy(compressor);
+	return error;
+}
+
 static struct error *write_module(struct module_state *state, bool with_lines, struct buffer *out)
 {
 	struct packed_module packed = packed_key_of(&state->identity);
 	AUTO_BUFFER body = { 0 };
 	AUTO_BUFFER compressed = { 0 };
-	struct compressor *compressor;
 
 	TRY(write_body(state, with_lines, &body));
-	TRY(compressor_create(COMPRESSION_ZLIB, GZIP_LEVEL, &compressor));
-	struct error *error =
-		compressor_feed(compressor, buffer_as_bytes(&body), true, &compressed);
-
-	compressor_destroy(compressor);
-	packed.body_size = body.length;
-	packed.body = buffer_as_bytes(&compressed);
+	packed.body = buffer_as_bytes(&body);
+	if (HAVE_ZLIB) {
+		TRY(compress(packed.body, &compressed));
+		packed.body_size = body.length;
+		packed.body = buffer_as_bytes(&compressed);
+	}
 	APPEND(out, packed_module_layout, &packed);
-	return error;
+	return NULL;
 }
 
 struct error *pack_write(struct modules *modules, bool with_lines, struct output *output,

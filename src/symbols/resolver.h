@@ -20,7 +20,7 @@ struct frame {
 	bool is_kernel;
 	bool is_inlined;  // `symbol` is a function that was inlined into the next frame
 	uint32_t id;      // dense within the resolver, for views' own tables
-	struct text text; // see frame_text
+	struct text text; // see frame_label
 };
 
 struct resolver *resolver_create(void);
@@ -32,7 +32,7 @@ const struct frame *resolve(struct resolver *resolver, const struct task *task, 
 struct text frame_render(struct resolver *resolver, const struct frame *frame);
 
 // "symbol+0x1c (path)", plain, rendered once. At least 32 bytes after its end are readable.
-static inline struct text frame_text(struct resolver *resolver, const struct frame *frame)
+static inline struct text frame_label(struct resolver *resolver, const struct frame *frame)
 {
 	return likely(frame->text.data) ? frame->text : frame_render(resolver, frame);
 }

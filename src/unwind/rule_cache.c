@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "symbols/binary.h"
-#include "symbols/module_state.h"
 #include "unwind/code/arm.h"
 
 void rule_cache_deinit(struct rule_cache *cache)
@@ -49,11 +48,6 @@ static bool rule_from_entry(const struct site *site, const struct frame *frame, 
 	rule->return_address =
 		link ? in_register(link, 0) : in_memory(convention->stack_pointer, 0);
 	return true;
-}
-
-static bool module_is_file(struct module *module)
-{
-	return state_of(module)->identity.kind == MODULE_FILE;
 }
 
 static void clear(struct rule *rule)

@@ -44,7 +44,7 @@ static const struct frame *frame_at(struct world *world, const char *path, uint6
 
 static const char *text_of_frame(struct world *world, const struct frame *frame)
 {
-	return frame_text(world->resolver, frame).data;
+	return frame_label(world->resolver, frame).data;
 }
 
 TEST(a_place_has_one_frame_wherever_it_is_mapped)

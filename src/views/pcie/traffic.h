@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/pcie/ptt_piece.h"
-#include "views/pcie/latencies.h"
+#include "views/latencies.h"
 #include "views/pcie/pairing.h"
 #include "views/pcie/tally.h"
 

@@ -113,9 +113,16 @@ static void bind_vector(struct binding *binding, const struct event_class *cls)
 		binding->label = (struct text){ name.data, name.length - strlen("_entry") };
 }
 
+// Its CTF calls itself Linux for Trace Compass's sake, and gives RTEMS as the host.
+bool trace_is_rtems(const struct trace *trace)
+{
+	return (trace->os_name && !strcmp(trace->os_name, "RTEMS")) ||
+	       (trace->hostname && !strcmp(trace->hostname, "RTEMS"));
+}
+
 static const char *state_letters_of(const struct trace *trace)
 {
-	if (trace->os_name && !strcmp(trace->os_name, "RTEMS"))
+	if (trace_is_rtems(trace))
 		return NULL;
 	return trace->os_release && strverscmp(trace->os_release, "4.14") < 0 ? "SDTtZXxK"
 									      : "SDTtXZPI";

@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "views/pcie/latencies.h"
+#include "views/latencies.h"
 
 TEST(any_latency_is_kept_within_a_thousandth)
 {

@@ -1,5 +1,5 @@
 // Each power of two has STEPS buckets, as a floating-point number has steps of its mantissa.
-#include "views/pcie/latencies.h"
+#include "views/latencies.h"
 
 #define STEP_BITS 10
 #define STEPS (1U << STEP_BITS)

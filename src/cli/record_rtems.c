@@ -33,7 +33,7 @@ static void capture_deinit(struct capture *capture)
 	recording_file_close(&capture->file);
 }
 
-static struct error *look_up(const char *address, struct addrinfo **ret)
+static struct error *look_up(const char *address, struct sockaddr_in *ret)
 {
 	AUTO_FREE char *host = format_string("%s", address);
 	char *colon = strchr(host, ':');
@@ -49,10 +49,14 @@ static struct error *look_up(const char *address, struct addrinfo **ret)
 		return error_usage(
 			"--rtems: '%s' is not HOST or HOST:PORT with a port from 1 to 65535",
 			address);
-	int status = getaddrinfo(host, port, &hints, ret);
+	struct addrinfo *found;
+	int status = getaddrinfo(host, port, &hints, &found);
 
-	return status ? error_failed("%s: cannot find the host: %s", host, gai_strerror(status))
-		      : NULL;
+	if (status)
+		return error_failed("%s: cannot find the host: %s", host, gai_strerror(status));
+	memcpy(ret, found->ai_addr, sizeof(*ret));
+	freeaddrinfo(found);
+	return NULL;
 }
 
 // A target that is reset closes nothing; only a probe shows that it has gone.
@@ -67,19 +71,17 @@ static void keep_alive(int socket)
 
 static struct error *connect_to_target(struct capture *capture)
 {
-	struct addrinfo *target = NULL;
-	struct error *error = NULL;
+	struct sockaddr_in target;
 
 	TRY(look_up(capture->address, &target));
 	capture->socket = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (capture->socket < 0 || connect(capture->socket, target->ai_addr, target->ai_addrlen))
-		error = error_failed("%s: cannot connect: %s; check that the application calls "
-				     "rtems_record_start_server with this port",
-				     capture->address, strerror(errno));
-	else
-		keep_alive(capture->socket);
-	freeaddrinfo(target);
-	return error;
+	if (capture->socket < 0 ||
+	    connect(capture->socket, (const struct sockaddr *)&target, sizeof(target)))
+		return error_failed("%s: cannot connect: %s; check that the application calls "
+				    "rtems_record_start_server with this port",
+				    capture->address, strerror(errno));
+	keep_alive(capture->socket);
+	return NULL;
 }
 
 static struct error *expect_signature(const struct capture *capture)

@@ -397,7 +397,7 @@ void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const 
 {
 	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker,
 			   .origins[FROM_SAMPLE] = (const uint8_t *)&job.sample };
-	uint32_t classes[BATCH_CAPACITY];
+	uint32_t classes[BATCH_CAPACITY] = { 0 };
 	size_t class_count = 0;
 
 	for (uint32_t i = (uint32_t)batch->count; i--;) {

@@ -8,6 +8,8 @@
 
 // Fewer stacks than this say little about how a program was built.
 #define MIN_STACKS_FOR_ADVICE 20
+// A thread's function, and the two of the C library that start it.
+#define MIN_WHOLE_DEPTH 3
 
 struct unwinder {
 	struct resolver *resolver;
@@ -191,15 +193,21 @@ static void add_with_inlined(struct unwinder *unwinder, struct stack_entry entry
 static void add_walk(struct unwinder *unwinder, struct walk *walk,
 		     const struct stack_options *options)
 {
-	for (uint32_t left = options->max_depth; left > 0;) {
+	uint32_t depth = 0;
+
+	while (depth < options->max_depth) {
 		if (options->with_inlined)
 			add_with_inlined(unwinder, walk->entry);
 		else
 			vector_push(&unwinder->entries, walk->entry);
-		if (--left > 0 && !walk_to_caller(walk))
+		if (++depth < options->max_depth && !walk_to_caller(walk))
 			break;
 	}
-	unwinder->ends[walk->end]++;
+	// The code that starts a thread often has no rule, and does not say that it is the
+	// outermost.
+	bool may_be_whole = walk->end == END_NO_RULE && depth >= MIN_WHOLE_DEPTH;
+
+	unwinder->ends[may_be_whole ? END_COMPLETE : walk->end]++;
 }
 
 // A stack dump or a record of open calls takes the place of the chain's user part. False if the

@@ -211,6 +211,7 @@ class GuestTest(CommandTest):
         for guest in "x86_64 arm64 armhf ppc64 ppc32 ppc32on64 s390x".split():
             with self.subTest(guest):
                 folder = CORPUS / "cross" / guest
-                text = self.output("script", "-F", "ip,sym", "-i", folder / "dwarf.perf.data", "--symfs", folder / "symfs")
-                stacks = [sample.split()[1::2] for sample in text.split("\n\n")]
+                done = self.run_command("script", "-F", "ip,sym", "-i", folder / "dwarf.perf.data", "--symfs", folder / "symfs")
+                self.assertNotIn(b"user stacks", done.stderr)
+                stacks = [sample.split()[1::2] for sample in done.stdout.decode().split("\n\n")]
                 self.assertEqual({tuple(stack[:5]) for stack in stacks if stack[:2] == whole[:2]}, {tuple(whole)})

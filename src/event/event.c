@@ -7,12 +7,10 @@ const struct value *event_values(const struct event *event, struct arena *scratc
 	const struct event_class *cls = event->cls;
 	struct value *values = arena_take(scratch, cls->field_count * sizeof(*values));
 
-	if (cls->methods.decode) {
+	if (cls->methods.decode)
 		cls->methods.decode(event, scratch, values);
-		return values;
-	}
-	for (size_t i = 0; i < cls->field_count; i++)
-		values[i] = field_read(&cls->fields[i], event->payload, cls->big_endian, scratch);
+	else
+		fields_read(cls->fields, cls->field_count, event->payload, cls->big_endian, scratch, values);
 	return values;
 }
 

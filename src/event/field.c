@@ -2,41 +2,57 @@
 
 #include "base/escape.h"
 
-static struct value read_number(const struct field *field, const uint8_t *from, bool big_endian)
+ALWAYS_INLINE void read_number(const struct field *field, const uint8_t *from, bool big_endian,
+			       struct value *ret)
 {
-	struct value value = { .field = field, .number = load_uint(from, field->size, big_endian) };
+	uint64_t number = load_uint(from, field->size, big_endian);
 
-	if (field->kind == FIELD_SIGNED)
-		value.signed_number = sign_extend(value.number, field->size * 8);
-	return value;
+	ret->field = field;
+	ret->number = field->kind == FIELD_SIGNED ? (uint64_t)sign_extend(number, field->size * 8) : number;
+	ret->count = 0;
 }
 
-static struct value read_array(const struct field *field, struct bytes bytes, bool big_endian,
-			       struct arena *scratch)
+ALWAYS_INLINE void read_field(const struct field *field, struct bytes payload, bool big_endian,
+			      struct arena *scratch, struct value *ret)
 {
+	if (field_is_integer(field)) {
+		if (bytes_contain(payload, field->offset, field->size))
+			read_number(field, payload.data + field->offset, big_endian, ret);
+		else
+			*ret = (struct value){ 0 };
+		return;
+	}
+	struct bytes bytes = field_bytes(field, payload, big_endian);
+
+	if (field->kind != FIELD_ARRAY) {
+		struct text text = text_of_bytes(bytes);
+
+		*ret = (struct value){ .field = field, .characters = text.data, .count = text.length };
+		return;
+	}
 	const struct field *element = field->children;
 	size_t count = bytes.size / element->size;
 	struct value *items = arena_take(scratch, count * sizeof(*items));
 
 	for (size_t i = 0; i < count; i++)
-		items[i] = read_number(element, bytes.data + i * element->size, big_endian);
-	return (struct value){ .field = field, .items = items, .count = count };
+		read_number(element, bytes.data + i * element->size, big_endian, &items[i]);
+	*ret = (struct value){ .field = field, .items = items, .count = count };
+}
+
+void fields_read(const struct field *fields, size_t count, struct bytes payload, bool big_endian,
+		 struct arena *scratch, struct value *values)
+{
+	for (size_t i = 0; i < count; i++)
+		read_field(&fields[i], payload, big_endian, scratch, &values[i]);
 }
 
 struct value field_read(const struct field *field, struct bytes payload, bool big_endian,
 			struct arena *scratch)
 {
-	if (field_is_integer(field))
-		return bytes_contain(payload, field->offset, field->size)
-			       ? read_number(field, payload.data + field->offset, big_endian)
-			       : (struct value){ 0 };
-	struct bytes bytes = field_bytes(field, payload, big_endian);
+	struct value value;
 
-	if (field->kind == FIELD_ARRAY)
-		return read_array(field, bytes, big_endian, scratch);
-	struct text text = text_of_bytes(bytes);
-
-	return (struct value){ .field = field, .characters = text.data, .count = text.length };
+	read_field(field, payload, big_endian, scratch, &value);
+	return value;
 }
 
 const char *field_label(const struct field *field, uint64_t number)

@@ -99,6 +99,8 @@ static inline struct bytes field_bytes(const struct field *field, struct bytes p
 // Reads a placed field. The elements of an array go in `scratch`.
 struct value field_read(const struct field *field, struct bytes payload, bool big_endian,
 			struct arena *scratch);
+void fields_read(const struct field *fields, size_t count, struct bytes payload, bool big_endian,
+		 struct arena *scratch, struct value *values);
 // The first label that covers `number`, or NULL.
 const char *field_label(const struct field *field, uint64_t number);
 // As plain text: a label or a number, a string, [elements] or {name=value ...}.

@@ -25,7 +25,7 @@ struct planner {
 static const struct header_part {
 	const char *name;
 	uint64_t condition; // enum event_has for a part of the event, or else enum sample_part
-	int origin;
+	enum step_origin origin;
 	uint32_t offset;
 	uint8_t size, base;
 } header_parts[] = {

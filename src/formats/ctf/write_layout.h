@@ -35,14 +35,13 @@ struct stored_field {
 	const char *role; // CTF 2's name for what it means to a reader; may be NULL
 	const struct label *labels;
 	size_t label_count;
+	enum stored_aspect aspect;
 	uint32_t length; // of an array without a selector
 	const char
 		*selector; // the earlier member with this array's length or this variant's choice
 	const struct stored_field *children;
 	size_t child_count;
-
 	size_t item; // which of its struct's values a member stores, or WHOLE_VALUE
-	enum stored_aspect aspect;
 };
 
 // How a field of one event departs from its class.
@@ -63,6 +62,12 @@ struct layout_key {
 	uint8_t empty_strings;
 };
 
+enum step_origin {
+	FROM_PAYLOAD,
+	FROM_EVENT,
+	FROM_SAMPLE
+};
+
 // A shortcut to the bytes, for what has a fixed place in memory.
 struct copy_step {
 	enum {
@@ -74,11 +79,7 @@ struct copy_step {
 		STEP_CHAIN,
 		STEP_CODE_NAME,
 	} kind;
-	enum {
-		FROM_PAYLOAD,
-		FROM_EVENT,
-		FROM_SAMPLE
-	} origin;
+	enum step_origin origin;
 	uint32_t offset, size;
 	uint8_t width;             // of each integer
 	const struct field *field; // for the other kinds

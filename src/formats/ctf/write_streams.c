@@ -210,10 +210,6 @@ static struct error *append_loss(const struct stream_writer *writer, struct stre
 static struct error *add_stream(struct stream_writer *writer, int64_t cpu, bool is_first_of_cpu,
 				struct stream **ret)
 {
-	if (writer->streams.count == CTF_MAX_WRITTEN_STREAMS)
-		return error_failed("%s: the trace needs more than the limit of %d streams; "
-				    "choose fewer CPUs with -C",
-				    writer->folder->path, CTF_MAX_WRITTEN_STREAMS);
 	struct stream *stream = *ret = NEW(struct stream);
 	struct buffer name = { 0 };
 
@@ -227,6 +223,10 @@ static struct error *add_stream(struct stream_writer *writer, int64_t cpu, bool 
 	stream->file_name = buffer_terminate(&name);
 	vector_push(&writer->streams, stream);
 	writer->packet_size = MIN(LARGEST_PACKET_SIZE, ALL_PACKETS_SIZE / writer->streams.count);
+	if (writer->streams.count > CTF_MAX_WRITTEN_STREAMS)
+		return error_failed("%s: the trace needs more than the limit of %d streams; "
+				    "choose fewer CPUs with -C",
+				    writer->folder->path, CTF_MAX_WRITTEN_STREAMS);
 	return NULL;
 }
 

@@ -12,8 +12,6 @@
 #define STATE_IDLE 1026 // Linux's TASK_IDLE
 #define IRQ_HANDLED 1
 
-_Static_assert(RTEMS_END_TIME == TOURNAMENT_OUT, "a lane that has ended must drop out");
-
 struct thread {
 	uint32_t id;
 	int32_t tid;
@@ -239,7 +237,7 @@ void rtems_player_fill(struct rtems_player *player, struct batch *batch)
 	     rtems_timeline_advance(&header->timeline))
 		play_stateful_item(player, header, batch);
 	for (struct contender turn = tournament_winner(merge);
-	     turn.time != TOURNAMENT_OUT && has_room(batch);) {
+	     turn.time != RTEMS_END_TIME && has_room(batch);) {
 		struct lane *lane = &lanes[turn.index];
 
 		if (lane->timeline.item->role < ROLE_FIRST_STATEFUL)
@@ -267,7 +265,7 @@ struct rtems_player *rtems_player_create(const struct rtems_stream *stream,
 	player->header.cpu = player->header.tid = -1;
 	rtems_timeline_init(&player->header.timeline, stream, &stream->header, 1);
 	player->lanes = ARENA_ARRAY(&player->arena, struct lane, stream->processor_count);
-	player->merge = tournament_create(stream->processor_count, &player->arena);
+	player->merge = tournament_create(stream->processor_count, RTEMS_END_TIME, &player->arena);
 	for (uint32_t cpu = 0; cpu < stream->processor_count; cpu++) {
 		struct lane *lane = &player->lanes[cpu];
 

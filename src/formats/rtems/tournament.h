@@ -4,8 +4,6 @@
 
 #include "base/arena.h"
 
-#define TOURNAMENT_OUT ((uint64_t)INT64_MAX) // the time of a sequence that has ended
-
 struct contender {
 	uint64_t time;
 	size_t index;
@@ -17,8 +15,9 @@ struct tournament {
 	size_t leaf_count; // a power of two
 };
 
-// All sequences are out at first.
-static inline struct tournament tournament_create(size_t count, struct arena *arena)
+// Each sequence starts at `latest_time`, which is below UINT64_MAX.
+static inline struct tournament tournament_create(size_t count, uint64_t latest_time,
+						  struct arena *arena)
 {
 	struct tournament tournament = { .leaf_count = 1 };
 
@@ -26,7 +25,7 @@ static inline struct tournament tournament_create(size_t count, struct arena *ar
 		tournament.leaf_count *= 2;
 	tournament.nodes = ARENA_ARRAY(arena, struct contender, 2 * tournament.leaf_count);
 	for (size_t i = 0; i < 2 * tournament.leaf_count; i++)
-		tournament.nodes[i].time = TOURNAMENT_OUT;
+		tournament.nodes[i].time = latest_time;
 	return tournament;
 }
 

@@ -76,7 +76,8 @@ static void note_message(void *out, const char *message)
 static struct error *read_all(struct bytes stream, struct buffer *events, struct buffer *messages)
 {
 	CLEANUP(catalog_deinit)
-	struct catalog catalog = { .diagnostics = { note_message, messages } };
+	struct catalog catalog = { .diagnostics = { .listener = note_message,
+						    .context = messages } };
 	AUTO_INPUT input = { 0 };
 	struct source *source;
 

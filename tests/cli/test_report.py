@@ -79,6 +79,8 @@ class Meaning(CommandTest):
                                   [(0x1030, 0x1000, conditional | mispredicted),
                                    (0x1040, 0x401000, call | predicted)])
         text = self.output("report", "-i", "-", "-s", "mispredict", stdin=recording)
+        self.assertEqual(rows(self.output("report", "-i", "-", "-s", "time", stdin=recording))[0],
+                         ["100.00%", "N/A"])
         self.assertEqual(rows(text), [["75.00%", "N"], ["25.00%", "Y"], ["COND_FWD:", "50.0%"],
                                       ["COND_BWD:", "25.0%"], ["CROSS_2M:", "25.0%"],
                                       ["COND:", "75.0%"], ["CALL:", "25.0%"]])
@@ -105,6 +107,7 @@ class Meaning(CommandTest):
                 text = self.output("report", "-n", "-i", CORPUS / path, status=(0, 3))
                 events = self.output("script", "--json", "-i", CORPUS / path, status=(0, 3))
                 self.assertIn("Trace output", text)
+                self.assertEqual("perf.data header" in text, str(path).endswith(".data"))
                 self.assertEqual(sum(int(row[1]) for row in rows(text)), events.count('"event":'))
 
     @needs_shared

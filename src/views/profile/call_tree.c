@@ -121,7 +121,7 @@ static void group_paths(struct call_tree_builder *builder, struct call_path *pat
 	}
 	memcpy(paths, builder->sorted.items, kept * sizeof(*paths));
 	vector_each(step, &builder->steps)
-		builder->totals.items[*step] = (struct step_total){ 0 };
+		*vector_slot(&builder->totals, *step) = (struct step_total){ 0 };
 }
 
 static void build_children(struct call_tree_builder *builder, struct call_node *node,

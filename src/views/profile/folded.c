@@ -87,7 +87,7 @@ static void list_items(struct folder *folder, const struct call_node *parent)
 		if (node->child_count)
 			vector_push(&folder->items, (struct item){ node, name, true, false });
 	}
-	if (parent->child_count > 1)
+	if (folder->items.count > first + 1)
 		qsort(&folder->items.items[first], folder->items.count - first, sizeof(struct item),
 		      compare_items);
 }

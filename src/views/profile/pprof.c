@@ -162,7 +162,7 @@ static void add_times(struct pprof *pprof)
 	const struct profile *profile = pprof->to->profile;
 	const struct trace_clock *clock = &pprof->events.classes.items[0]->trace->clock;
 
-	if (profile->first_time > profile->last_time)
+	if (profile->first_time > profile->last_time || clock->counts_ticks)
 		return;
 	add_number(&pprof->out, PROFILE_DURATION, profile->last_time - profile->first_time);
 	if (clock->has_epoch)

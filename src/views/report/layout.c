@@ -84,6 +84,11 @@ static const char *choose_sort_keys(struct layout *layout, const struct survey *
 	return strstr(sort, "symbol") ? arena_printf(&layout->arena, "%s,ipc_null", keys) : keys;
 }
 
+static bool has_field(const struct event_class *cls, void *column)
+{
+	return column_field(column, cls) >= 0;
+}
+
 // "FIELD" or "EVENT.FIELD". False if no event has it.
 static bool parse_field(struct layout *layout, struct text name, const struct catalog *catalog,
 			struct column *ret)
@@ -95,7 +100,11 @@ static bool parse_field(struct layout *layout, struct text name, const struct ca
 	*ret = (struct column){ &field_key, arena_string(&layout->arena, name),
 				.event_name = arena_string(&layout->arena, event) };
 	vector_each(cls, &catalog->classes)
-		if (column_field(ret, *cls) >= 0)
+		if (has_field(*cls, ret))
+			return true;
+	vector_each(trace, &catalog->traces)
+		if ((*trace)->any_future_class &&
+		    (*trace)->any_future_class(*trace, has_field, ret))
 			return true;
 	return false;
 }
@@ -122,9 +131,8 @@ static struct error *unknown_key(const struct layout *layout, struct text name)
 	AUTO_BUFFER keys = { 0 };
 
 	sort_keys_list(&keys, layout->mode);
-	return error_usage(
-		"crosstrace has no sort key '%.*s'; choose from %sor a field of an event",
-		TEXT_ARGUMENTS(name), buffer_terminate(&keys));
+	return error_usage("there is no sort key '%.*s'; choose from %sor a field of an event",
+			   TEXT_ARGUMENTS(name), buffer_terminate(&keys));
 }
 
 static struct error *parse_column(struct layout *layout, struct text name,

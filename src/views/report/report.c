@@ -35,8 +35,7 @@ static void print_preamble(const struct report *report, struct buffer *out)
 
 	vector_each(trace, &report->catalog->traces)
 		lost += (*trace)->lost_samples;
-	if (!layout->options->header_was_printed &&
-	    report->catalog->traces.items[0]->style == STYLE_PERF)
+	if (!layout->options->header_was_printed && is_perf_data(report->catalog->traces.items[0]))
 		buffer_string(out, "# To display the perf.data header info, please use "
 				   "--header/--header-only options.\n#\n");
 	vector_each(column, &layout->columns) {

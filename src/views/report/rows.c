@@ -1,6 +1,8 @@
 // Charges each tally to its own row and, with --children, once to the row of each caller.
 #include "views/report/rows.h"
 
+#define PREFETCHED_FRAMES 32
+
 struct numbered_cell {
 	struct cell cell;
 	uint32_t number;
@@ -23,6 +25,7 @@ struct row_maker {
 	struct key_cells contexts;
 	struct caller *callers;  // by frame
 	struct row **next_visit; // in the list of all that the first event charges, or NULL
+	size_t prefetched;       // frames
 	struct buffer text;
 	uint32_t *frame_cells; // by frame, role and key: the cell's number plus one, once known
 
@@ -293,7 +296,13 @@ static const struct numbered_stack *stack_of(const struct tallies *tallies, uint
 static void charge_tally(struct row_maker *maker, uint32_t index)
 {
 	const struct tally *tally = maker->tally = maker->tallies->list.items[index];
+	const struct stack_table *table = &maker->tallies->table;
 
+	// Frames are numbered as tallies first meet them, so those that come next are known.
+	while (maker->prefetched < table->frames.count &&
+	       maker->prefetched < (size_t)tally->own_frame + PREFETCHED_FRAMES &&
+	       tally->own_frame != NO_FRAME)
+		__builtin_prefetch(table->frames.items[maker->prefetched++].frame);
 	maker->stack = stack_of(maker->tallies, index);
 	maker->visit++;
 	struct row *row = find_row(maker, OWN_FRAME);

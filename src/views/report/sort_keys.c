@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "views/data_source.h"
 
+#define NO_TIME UINT64_MAX
+
 static union word number_word(uint64_t number)
 {
 	return (union word){ .number = number };
@@ -45,9 +47,16 @@ uint64_t access_cost(const struct sighting *sighting)
 	return weight_part(sighting, UINT32_MAX);
 }
 
+static uint64_t time_slice(const struct event *event, uint64_t quantum)
+{
+	bool has_seconds = event->has & HAS_TIME && !event->cls->trace->clock.counts_ticks;
+
+	return has_seconds ? event->time - event->time % quantum : NO_TIME;
+}
+
 READER(read_tid, sighting->event->task->tid)
 READER(read_cpu, sighting->event->cpu)
-READER(read_time, sighting->event->time - sighting->event->time % sighting->options->time_quantum)
+READER(read_time, time_slice(sighting->event, sighting->options->time_quantum))
 READER(read_weight, weight_part(sighting, column->key->mask))
 READER(read_code_page_size, sighting->sample->code_page_size)
 READER(read_data_page_size, sighting->sample->data_page_size)
@@ -139,8 +148,11 @@ static void describe_time(const struct subject *subject, struct cell *cell, stru
 	bool nanoseconds = subject->options->nanoseconds;
 
 	cell->rank = subject->word.number;
-	buffer_commit(text, put_seconds(buffer_reserve(text, 2 * NUMBER_MAX_LENGTH), cell->rank, 0,
-					nanoseconds));
+	if (cell->rank == NO_TIME)
+		buffer_string(text, "N/A");
+	else
+		buffer_commit(text, put_seconds(buffer_reserve(text, 2 * NUMBER_MAX_LENGTH),
+						cell->rank, 0, nanoseconds));
 	cell->width = (uint32_t)MAX(text->length, nanoseconds ? 16 : 12);
 }
 

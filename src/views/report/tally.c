@@ -306,7 +306,7 @@ void tallies_commit(struct tallies *tallies, struct worker *worker)
 			count_sample(tallies, draft);
 		else if (event->cls->kind != EVENT_LOST)
 			follow_thread(tallies, event);
-		else if (event->cls->trace->style != STYLE_PERF)
+		else if (!is_perf_data(event->cls->trace))
 			tallies->lost_events += event->lost;
 	}
 	state->drafts.count = 0;

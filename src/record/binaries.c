@@ -89,9 +89,9 @@ static struct binary *binary_of(struct binaries *binaries, const struct mmap_rec
 // A process of another word size has another vDSO than ours.
 static bool is_our_vdso(const struct mmap_record *mapping)
 {
-	return text_is(mapping->path, "[vdso]") &&
-	       (mapping->start > UINT32_MAX) ==
-		       ((uint64_t)(uintptr_t)running_vdso().data > UINT32_MAX);
+	uint64_t ours = (uintptr_t)running_vdso().data;
+
+	return text_is(mapping->path, "[vdso]") && !(mapping->start >> 32) == !(ours >> 32);
 }
 
 const struct build_id *binaries_note_mapping(struct binaries *binaries,

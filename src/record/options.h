@@ -20,7 +20,8 @@ struct kernel_calls {
 
 extern const struct kernel_calls real_kernel;
 
-#define HIGHEST_FREQUENCY UINT64_MAX // whatever the kernel allows
+#define DEFAULT_RING_SIZE ((size_t)512 << 10) // what the kernel lets any user lock for each CPU
+#define HIGHEST_FREQUENCY UINT64_MAX          // whatever the kernel allows
 
 // Zero or NULL asks for the default.
 struct record_options {
@@ -50,3 +51,8 @@ struct record_options {
 	const struct kernel_calls *kernel;
 	struct diagnostics *diagnostics;
 };
+
+static inline size_t ring_size_of(const struct record_options *options)
+{
+	return options->ring_size ? options->ring_size : DEFAULT_RING_SIZE;
+}

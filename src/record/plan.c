@@ -155,11 +155,27 @@ static struct error *set_call_graph(const struct planner *planner, struct record
 	return NULL;
 }
 
+// These write to an AUX area, and need records that tell a decoder how they were set up.
+static bool needs_own_decoder(const struct recorded_event *event)
+{
+	static const char *const pmus[] = { "intel_pt", "intel_bts", "cs_etm", "arm_spe",
+					    "vpa_dtl" };
+
+	for (size_t i = 0; event->pmu && i < ARRAY_LENGTH(pmus); i++)
+		if (pmu_matches(event->pmu, pmus[i]))
+			return true;
+	return false;
+}
+
 static struct error *set_sampling(struct planner *planner, struct recorded_event *event)
 {
 	const struct record_options *options = planner->options;
 	struct perf_attr *attr = &event->attr;
 
+	if (needs_own_decoder(event))
+		return error_usage(
+			"%s: of hardware traces, only HiSilicon PTT can be recorded; use perf record",
+			event->name);
 	attr->sample_type |= options->sample_parts;
 	if (event->tracepoint)
 		attr->sample_type |= SAMPLE_RAW | SAMPLE_CPU;
@@ -207,6 +223,9 @@ static void set_common(const struct planner *planner, struct recorded_event *eve
 		attr->sample_type |= SAMPLE_IDENTIFIER;
 	if (!attr->read_format)
 		attr->read_format = READ_ID | (attr->sample_type & SAMPLE_READ ? 0 : READ_LOST);
+	// Sooner than the kernel's half, to leave more room while we wait for a CPU.
+	attr->wakeup = (uint32_t)(ring_size_of(options) / 4);
+	attr_set_flag(attr, ATTR_WATERMARK, true);
 	attr->clockid = options->clock;
 	attr_set_flag(attr, ATTR_USE_CLOCKID, options->has_clock);
 	attr_set_flag(attr, ATTR_SAMPLE_ID_ALL, true);

@@ -9,12 +9,10 @@
 #include "record/ptt.h"
 #include "record/refusal.h"
 
-#define DEFAULT_RING_SIZE ((size_t)512 << 10) // what the kernel lets any user lock for each CPU
-
 static struct error *map_ring(struct cpu_ring *ring, struct host *host,
 			      const struct record_options *options, bool has_aux)
 {
-	size_t size = options->ring_size ? options->ring_size : DEFAULT_RING_SIZE;
+	size_t size = ring_size_of(options);
 	size_t aux_size = options->aux_size ? options->aux_size : ptt_default_aux_size();
 
 	if (!ring_map(&ring->ring, ring->owner->descriptor, size))

@@ -2,7 +2,6 @@
 #include "record/snapshot.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/text.h"
 
@@ -16,22 +15,28 @@ static int32_t status_id(struct text status, const char *key)
 	return (int32_t)id;
 }
 
-static struct error *add_thread(const struct snapshot *snapshot, int32_t pid, int32_t tid,
-				int32_t parent)
+static struct error *add_name(const struct snapshot *snapshot, int32_t pid, int32_t tid)
 {
 	struct text comm = host_read(snapshot->host, "/proc/%d/task/%d/comm", pid, tid);
 
 	if (!comm.length)
 		return NULL;
 	comm.length = MIN(comm.length - 1, COMM_MAX_LENGTH);
-	TRY(snapshot_add(snapshot, RECORD_FORK, MISC_FORK_SYNTHESIZED,
-			 (union record_body){ .task = { .pid = pid,
-							.tid = tid,
-							.parent_pid = parent,
-							.parent_tid = parent } }));
 	return snapshot_add(
 		snapshot, RECORD_COMM, 0,
 		(union record_body){ .thread = { .pid = pid, .tid = tid, .comm = comm } });
+}
+
+static struct error *add_thread(const struct snapshot *snapshot, int32_t pid, int32_t tid,
+				int32_t parent)
+{
+	struct task_record task = {
+		.pid = pid, .tid = tid, .parent_pid = parent, .parent_tid = parent
+	};
+
+	TRY(snapshot_add(snapshot, RECORD_FORK, MISC_FORK_SYNTHESIZED,
+			 (union record_body){ .task = task }));
+	return add_name(snapshot, pid, tid);
 }
 
 static bool take_number(struct text *line, unsigned base, char separator, uint64_t *ret)
@@ -86,6 +91,8 @@ static struct error *add_process(const struct snapshot *snapshot, int32_t pid, b
 	struct text status = host_read(snapshot->host, "/proc/%d/status", pid);
 	struct string_list threads = host_list(snapshot->host, "*", "/proc/%d/task", pid);
 
+	if (!status.length)
+		return NULL;
 	TRY(add_thread(snapshot, pid, pid, status_id(status, "PPid")));
 	TRY(add_mappings(snapshot, pid, wants_data));
 	vector_each(thread, &threads) {
@@ -121,7 +128,7 @@ struct error *snapshot_threads(const struct snapshot *snapshot, const struct tar
 	struct error *error = NULL;
 
 	if (target->kind == TARGET_COMMAND) // the kernel will report all that it maps
-		return add_thread(snapshot, target->tids.items[0], target->tids.items[0], getpid());
+		return add_name(snapshot, target->tids.items[0], target->tids.items[0]);
 	list_processes(host, target, &pids);
 	for (size_t i = 0; i < pids.count && !error; i++) {
 		error = add_process(&each, pids.items[i], wants_data);

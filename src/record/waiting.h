@@ -18,5 +18,6 @@ struct error *waiter_init(struct waiter *waiter);
 // A zeroed waiter may be deinitialised, and so may one that has been.
 void waiter_deinit(struct waiter *waiter);
 void waiter_watch(struct waiter *waiter, const struct recorded_event *event);
-// Returns once a ring is half full, a signal has come, a thread has ended or the time has passed.
+// Returns once a ring has reached its watermark, a signal has come, a thread has ended or the time
+// has passed.
 void waiter_wait(struct waiter *waiter, int milliseconds);

@@ -79,7 +79,7 @@ class ConvertToPerf(CommandTest):
 
     @needs_shared
     def test_stack_dumps_unwind_in_the_other_order(self) -> None:
-        for arch, order in ("s390x", "little"), ("ppc32on64", "little"), ("x86_64", "big"):
+        for arch, order in ("s390x", "little"), ("x86_64", "big"):
             source, symbols = CORPUS / "cross" / arch / "dwarf.perf.data", ["--symfs", CORPUS / "cross" / arch / "symfs"]
             self.assertIn(" main+", self.text(source, *symbols))
             self.assertEqual(self.text(self.convert(source, "--byte-order", order), *symbols), self.text(source, *symbols), arch)

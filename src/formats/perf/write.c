@@ -244,25 +244,34 @@ static void describe_compression(struct perf_writer *writer)
 			   (struct feature_values){ values, ARRAY_LENGTH(values) });
 }
 
-static struct error *put_feature_record(struct perf_writer *writer, unsigned feature)
+static void put_feature_record(struct perf_writer *writer, unsigned feature)
 {
 	struct bytes content = buffer_as_bytes(&writer->features[feature]);
-	size_t padded_size = (size_t)align_up(content.size, 8);
 	struct perf_record record = { .type = RECORD_FEATURE,
 				      .body.feature = { feature, content } };
+	size_t size = perf_record_size(&record);
 
-	if (feature == FEATURE_BUILD_ID) {
-		buffer_bytes(&writer->pending, content);
-	} else if (feature == FEATURE_TRACING_DATA) {
-		TRY(put_record(writer, RECORD_TRACING_DATA,
-			       (union record_body){ .tracing_data_size = (uint32_t)padded_size }));
-		struct codec codec = extend(writer, padded_size);
+	// perf passes over an empty feature in a file, but stops at one in a pipe.
+	if (!content.size && feature != FEATURE_BRANCH_STACK && feature != FEATURE_STAT)
+		return;
+	// It would take padding for the start of CPU_TOPOLOGY's optional parts.
+	if (writer->options.is_pipe)
+		size -= -content.size % 8;
+	if (may_use(writer, RECORD_FEATURE) && size <= RECORD_MAX_SIZE)
+		perf_record_encode(buffer_extend(&writer->pending, size), (uint16_t)size,
+				   writer->options.big_endian, &record);
+}
 
-		codec_bytes(&codec, &content, padded_size);
-	} else if (may_use(writer, RECORD_FEATURE) &&
-		   perf_record_size(&record) <= RECORD_MAX_SIZE) {
-		return put_record(writer, RECORD_FEATURE, record.body);
-	}
+static struct error *put_tracing_data_record(struct perf_writer *writer)
+{
+	struct bytes content = buffer_as_bytes(&writer->features[FEATURE_TRACING_DATA]);
+	uint32_t size = (uint32_t)align_up(content.size, 8);
+
+	TRY(put_record(writer, RECORD_TRACING_DATA,
+		       (union record_body){ .tracing_data_size = size }));
+	struct codec codec = extend(writer, size);
+
+	codec_bytes(&codec, &content, size);
 	return NULL;
 }
 
@@ -273,11 +282,11 @@ static struct error *put_preamble(struct perf_writer *writer)
 			TRY(put_attr_record(writer, event));
 	for (unsigned feature = FEATURE_HOSTNAME; feature < PIPE_FEATURE_COUNT; feature++)
 		if (has_feature(writer, feature))
-			TRY(put_feature_record(writer, feature));
-	// perf can take these two only once it knows the machine.
-	for (unsigned feature = FEATURE_TRACING_DATA; feature <= FEATURE_BUILD_ID; feature++)
-		if (has_feature(writer, feature))
-			TRY(put_feature_record(writer, feature));
+			put_feature_record(writer, feature);
+	if (has_feature(writer, FEATURE_TRACING_DATA))
+		TRY(put_tracing_data_record(writer));
+	// This one is a run of records as it is.
+	buffer_bytes(&writer->pending, buffer_as_bytes(&writer->features[FEATURE_BUILD_ID]));
 	// EVENT_DESC has the names too, but may have been too large for a record.
 	vector_each(event, &writer->events)
 		TRY(put_name_record(writer, event));

@@ -212,6 +212,13 @@ TEST(other_refusals)
 	assert_refused(board_without_interrupts, "instructions", "cannot take samples");
 }
 
+TEST(a_trace_that_nobody_could_decode_is_refused)
+{
+	TRIAL trial = { arm64, .files = PMU("arm_spe_0/type", "9") };
+
+	assert_error_says(open_events(&trial, "arm_spe//"), "only HiSilicon PTT");
+}
+
 TEST(an_older_kernel_gets_the_older_weight)
 {
 	TRIAL trial = { intel_on_linux_4, .options.sample_parts = SAMPLE_WEIGHT_STRUCT };
@@ -296,6 +303,7 @@ TEST(branch_records)
 RUN_TESTS(cmocka_unit_test(each_event_gets_its_highest_level),
 	  cmocka_unit_test(a_timer_is_never_made_precise),
 	  cmocka_unit_test(a_refused_level_names_the_highest), cmocka_unit_test(other_refusals),
+	  cmocka_unit_test(a_trace_that_nobody_could_decode_is_refused),
 	  cmocka_unit_test(an_older_kernel_gets_the_older_weight),
 	  cmocka_unit_test(a_thread_that_has_gone_lowers_no_level),
 	  cmocka_unit_test(some_cpus_are_sampled_and_all_are_tracked),

@@ -1,6 +1,7 @@
 #include "record/ring.h"
 
 #include <linux/perf_event.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -44,18 +45,22 @@ void ring_unmap(struct ring *ring)
 }
 
 // The kernel advances `head` after writing, and reuses the space once we advance `tail`.
-static uint64_t take(struct bytes area, const __u64 *head, __u64 *tail, struct buffer *out)
+//
+// A 32-bit CPU may not load or store these in one piece, and a 32-bit kernel wraps them at 32 bits.
+// Neither matters, as only the low word of their difference is used.
+static uint64_t take(struct bytes area, const volatile __u64 *head, volatile __u64 *tail,
+		     struct buffer *out)
 {
 	uint64_t start = *tail;
-	// A 32-bit kernel's positions wrap at 32 bits, so only the low word of this difference
-	// counts.
-	uint64_t end = __atomic_load_n(head, __ATOMIC_ACQUIRE);
-	size_t size = MIN((uint32_t)(end - start), area.size);
+	uint32_t arrived = (uint32_t)(*head - start);
+	size_t size = MIN(arrived, area.size);
 	struct bytes up_to_edge = bytes_slice(area, start & (area.size - 1), size);
 
+	atomic_thread_fence(memory_order_acquire);
 	buffer_bytes(out, up_to_edge);
 	buffer_bytes(out, bytes_slice(area, 0, size - up_to_edge.size));
-	__atomic_store_n(tail, end, __ATOMIC_RELEASE);
+	atomic_thread_fence(memory_order_release);
+	*tail = start + arrived;
 	return start;
 }
 

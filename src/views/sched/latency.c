@@ -13,6 +13,7 @@ struct totals {
 	bool has_run_time;
 	uint64_t run_time;
 	uint64_t count, delay;
+	uint64_t unmeasured_count; // first waits whose start was not recorded
 	uint64_t longest, longest_end;
 };
 
@@ -56,6 +57,7 @@ static void add_totals(struct totals *into, const struct totals *from)
 	into->has_run_time |= from->has_run_time;
 	into->run_time += from->run_time;
 	into->count += from->count;
+	into->unmeasured_count += from->unmeasured_count;
 	into->delay += from->delay;
 }
 
@@ -63,10 +65,17 @@ static void on_dispatch(struct timeline_listener *listener, const struct run *ru
 {
 	struct latency *latency = CONTAINER_OF(listener, struct latency, view.listener);
 
-	if (!run->has_ready || !run->thread->tid)
+	if (!run->thread->tid)
 		return;
+	bool is_first =
+		!vector_slot(&latency->accounts, run->thread->index)->thread && !run->has_left;
 	struct account *account = account_of(latency, run->thread);
 	uint64_t delay = run->start - run->ready;
+
+	if (!run->has_ready) {
+		account->totals.unmeasured_count += is_first;
+		return;
+	}
 
 	add_totals(&account->totals, &(struct totals){ .count = 1,
 						       .delay = delay,
@@ -84,6 +93,17 @@ static void on_run(struct timeline_listener *listener, const struct run *run)
 	if (run->thread->tid)
 		add_totals(&account_of(latency, run->thread)->totals,
 			   &(struct totals){ run->has_start, .run_time = run->end - run->start });
+}
+
+// As in perf, so that the tables agree, a thread's unmeasured first wait is counted too.
+static uint64_t wait_count(const struct totals *totals)
+{
+	return totals->count + totals->unmeasured_count;
+}
+
+static uint64_t average_delay(const struct totals *totals)
+{
+	return totals->count ? totals->delay / wait_count(totals) : 0;
 }
 
 // ---- ordering
@@ -116,9 +136,9 @@ static void set_keys(struct row *row, const struct latency_options *options)
 {
 	const struct totals *totals = &row->totals;
 	const uint64_t values[] = {
-		[LATENCY_BY_AVERAGE] = totals->count ? totals->delay / totals->count : 0,
+		[LATENCY_BY_AVERAGE] = average_delay(totals),
 		[LATENCY_BY_LONGEST] = totals->longest,
-		[LATENCY_BY_COUNT] = totals->count,
+		[LATENCY_BY_COUNT] = wait_count(totals),
 		[LATENCY_BY_RUN_TIME] = totals->run_time,
 		[LATENCY_BY_TID] = (uint64_t)row->accounts->thread->tid,
 	};
@@ -167,7 +187,7 @@ static void print_sums(struct buffer *out, const struct totals *totals, bool has
 {
 	print_milliseconds(out, "|", 11, totals->has_run_time, totals->run_time);
 	if (has_wakeups)
-		buffer_printf(out, "|%9" PRIu64 " ", totals->count);
+		buffer_printf(out, "|%9" PRIu64 " ", wait_count(totals));
 	else
 		buffer_printf(out, "|%9s ", "-");
 }
@@ -198,7 +218,7 @@ static void print_row(struct buffer *out, const struct latency *latency, const s
 		buffer_printf(out, "  %s:%" PRId32 " ", thread->comm->plain.data, thread->tid);
 	buffer_repeat(out, ' ', TASK_WIDTH - (ptrdiff_t)(out->length - start));
 	print_sums(out, totals, has_wakeups);
-	print_milliseconds(out, "| avg:", 8, totals->count, totals->delay / MAX(totals->count, 1));
+	print_milliseconds(out, "| avg:", 8, totals->count, average_delay(totals));
 	print_milliseconds(out, "| max:", 8, totals->count, totals->longest);
 	if (latency->options->shows_percentiles)
 		print_percentiles(out, row->accounts, row->account_count);
@@ -237,6 +257,7 @@ static void print_table(struct buffer *out, const struct latency *latency,
 	const struct account *accounts = latency->accounts.items;
 	VECTOR(struct row) rows = { 0 };
 	struct totals totals = { 0 };
+	size_t diluted_count = 0;
 
 	while (*position < latency->accounts.count && accounts[*position].thread &&
 	       accounts[*position].thread->trace == trace) {
@@ -248,8 +269,14 @@ static void print_table(struct buffer *out, const struct latency *latency,
 	vector_each(row, &rows) {
 		print_row(out, latency, row, has_wakeups);
 		add_totals(&totals, &row->totals);
+		diluted_count += row->totals.count && row->totals.unmeasured_count;
 	}
 	vector_deinit(&rows);
+	if (diluted_count)
+		trace_note(
+			trace,
+			"%s: the average is too low in %zu of the rows: as in perf, it counts a first wait whose start was not recorded; record sched_wakeup_new too, or use --percentiles",
+			trace->path, diluted_count);
 	print_rule(out, 113);
 	buffer_text_left(out, TEXT("  TOTAL:"), TASK_WIDTH);
 	print_sums(out, &totals, has_wakeups);

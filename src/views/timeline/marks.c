@@ -31,7 +31,7 @@ struct pattern {
 	bool is_user_code;
 };
 
-#define WOKEN .fields = { "tid pid", "comm" }
+#define WOKEN .fields = { "tid pid", "comm", [SLOT_TO_CPU] = "target_cpu" }
 #define CALL(address) .fields = { address }, .span_kind = SPAN_FUNCTION
 
 static const struct pattern patterns[] = {
@@ -271,7 +271,8 @@ static void read_mark(const struct binding *binding, struct worker *worker,
 	}
 }
 
-void marker_read(struct marker *marker, struct worker *worker, const struct batch *batch)
+void marker_read(struct marker *marker, struct worker *worker, const struct batch *batch,
+		 bool with_spans)
 {
 	marker->marks = arena_take(&worker->scratch, batch->count * sizeof(*marker->marks));
 	for (size_t i = 0; i < batch->count; i++) {
@@ -281,7 +282,8 @@ void marker_read(struct marker *marker, struct worker *worker, const struct batc
 		if (unlikely(!binding->is_bound))
 			*binding = bind_class(event->cls);
 		marker->marks[i].kind = MARK_NONE;
-		if (binding->pattern && can_place(binding->pattern, event))
+		if (binding->pattern && can_place(binding->pattern, event) &&
+		    (with_spans || binding->pattern->kind < MARK_ENTRY))
 			read_mark(binding, worker, event, &marker->marks[i]);
 	}
 }

@@ -45,9 +45,11 @@ struct marker {
 		struct binding *items; // by class index
 		size_t count, capacity;
 	} bindings;
+
 	struct mark *marks; // one for each event of the latest batch
 };
 
 void marker_deinit(struct marker *marker);
-void marker_read(struct marker *marker, struct worker *worker, const struct batch *batch);
+void marker_read(struct marker *marker, struct worker *worker, const struct batch *batch,
+		 bool with_spans);
 bool class_is_wakeup(const struct event_class *cls);

@@ -26,13 +26,16 @@ static void cut_rivals(const struct moment *moment, struct thread *thread)
 		cut_run(moment->timeline, moment->cpu->running);
 }
 
-// A wait counts only if the thread cannot have run unseen in the middle of it.
+// A wait counts only if the thread cannot have run unseen in the middle of it. In a per-task
+// recording, an outsider's does if it took the CPU straight from the thread that woke it.
 static bool is_unbroken(const struct moment *moment, const struct thread *thread, uint64_t since)
 {
 	const struct machine *machine = moment->machine;
+	bool follows_waker = moment->cpu && thread->woken_on == moment->cpu &&
+			     moment->cpu->dispatch_time <= since;
 
 	return since >= machine->loss_time && since <= moment->event->time &&
-	       (thread->is_traced || !machine->coverage.unseen_start_count);
+	       (thread->is_traced || !machine->coverage.unseen_start_count || follows_waker);
 }
 
 static void switch_in(const struct moment *moment, struct thread *thread, int32_t priority)
@@ -56,6 +59,7 @@ static void switch_in(const struct moment *moment, struct thread *thread, int32_
 	if (moment->cpu) {
 		moment->cpu->running = thread;
 		moment->cpu->is_followed = true;
+		moment->cpu->dispatch_time = run->start;
 	}
 	if (listener->on_dispatch && thread->is_selected)
 		listener->on_dispatch(listener, run);
@@ -161,12 +165,15 @@ void apply_wakeup(const struct moment *moment, const struct mark *mark)
 	struct run *run = &thread->run;
 
 	thread->is_traced |= is_new;
-	if (!thread->is_running && (!run->has_ready || run->ready < machine->loss_time)) {
+	// A thread that is already waiting goes on waiting, unless it may have run unseen.
+	if (!thread->is_running &&
+	    (!run->has_ready || run->ready < machine->loss_time || !thread->is_traced)) {
 		const struct thread *waker = current_thread(moment);
 
 		run->has_ready = machine->coverage.has_wakeups;
 		run->ready = moment->event->time;
 		run->waker = PUBLIC(waker);
+		thread->woken_on = mark->to_cpu == moment->event->cpu ? moment->cpu : NULL;
 	}
 	tell(moment, mark, thread, moment->timeline->listener->on_wakeup);
 }

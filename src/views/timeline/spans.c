@@ -98,8 +98,7 @@ static void leave(const struct moment *moment, const struct mark *mark, struct s
 
 void apply_span_end(const struct moment *moment, const struct mark *mark)
 {
-	if (!moment->timeline->listener->on_span)
-		return;
+
 	struct thread *thread = current_thread(moment);
 	struct span_stack *stack = mark->span_kind != SPAN_FUNCTION ? &moment->cpu->interrupts
 				   : thread                         ? &thread->calls

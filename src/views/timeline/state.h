@@ -19,9 +19,10 @@ struct thread {
 	bool is_named;  // by the trace's own list of names, which wins over events' fields
 	bool is_traced; // its own switches are recorded, unlike those of a per-task outsider
 	bool has_run, is_running;
-	bool is_selected; // by the filter, at the start of `run`
-	struct run run;   // the present one, or the next as far as it is known
-	struct cpu *cpu;  // of the present one
+	bool is_selected;           // by the filter, at the start of `run`
+	struct run run;             // the present one, or the next as far as it is known
+	struct cpu *cpu;            // of the present one
+	const struct cpu *woken_on; // if its waker was there, and queued it there
 	struct span_stack calls;
 };
 
@@ -29,7 +30,8 @@ struct cpu {
 	struct timeline_cpu public;
 	struct thread *running; // NULL if unknown
 	struct thread *idle;
-	bool is_followed; // a switch was seen, and no loss since
+	bool is_followed;       // a switch was seen, and no loss since
+	uint64_t dispatch_time; // of the latest run
 	struct span_stack interrupts, calls;
 };
 

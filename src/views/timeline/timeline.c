@@ -9,6 +9,7 @@ struct timeline *timeline_create(const struct catalog *catalog, struct filter *f
 	timeline->filter = filter;
 	timeline->machine_count = catalog->traces.count;
 	timeline->machines = ARENA_ARRAY(&timeline->arena, struct machine, catalog->traces.count);
+
 	vector_each(trace, &catalog->traces)
 		timeline->machines[(*trace)->index].trace = *trace;
 	vector_each(cls, &catalog->classes)
@@ -43,7 +44,7 @@ void timeline_destroy(struct timeline *timeline)
 
 void timeline_extract(struct timeline *timeline, struct worker *worker, const struct batch *batch)
 {
-	marker_read(&timeline->markers[worker->index], worker, batch);
+	marker_read(&timeline->markers[worker->index], worker, batch, timeline->listener->on_span);
 }
 
 bool timeline_absorbs(const struct timeline *timeline, const struct worker *worker, size_t position)

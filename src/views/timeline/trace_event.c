@@ -81,6 +81,18 @@ static void print_microseconds(struct buffer *out, struct text key, uint64_t nan
 	buffer_commit(out, put_digits(to, (uint32_t)(nanoseconds % 1000), 3));
 }
 
+// Chrome adds `ts` and `dur` as doubles, and drops a slice that begins before the last one's sum.
+// Where that sum would round up, 0.4 ns come off, which a reader of nanoseconds rounds back.
+static void print_length(struct buffer *out, uint64_t start, uint64_t end)
+{
+	double ts = (double)start / 1000, dur = (double)(end - start) / 1000;
+	bool rounds_up = ts + dur > (double)end / 1000 && end > start;
+
+	print_microseconds(out, TEXT(",\"dur\":"), end - start - rounds_up);
+	if (rounds_up)
+		buffer_char(out, '6');
+}
+
 // Leaves the object open.
 static struct buffer *begin_event(struct exporter *exporter, struct track track)
 {
@@ -100,7 +112,7 @@ static struct buffer *begin_slice(struct exporter *exporter, struct track track,
 	struct buffer *out = begin_event(exporter, track);
 
 	print_microseconds(out, TEXT(",\"ph\":\"X\",\"ts\":"), start);
-	print_microseconds(out, TEXT(",\"dur\":"), end - start);
+	print_length(out, start, end);
 	buffer_string(out, ",\"cat\":\"");
 	buffer_string(out, category);
 	buffer_string(out, "\",\"name\":");

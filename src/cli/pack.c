@@ -197,9 +197,9 @@ static struct error *run(char **operands UNUSED)
 	const struct perf_file *file = perf_file_of(trace);
 
 	if (!file)
-		return error_failed(
-			"%s: is %s, and only perf.data can be packed; `crosstrace convert --to perf` makes one",
-			trace->path, trace->format);
+		return error_failed("%s: is %s, and only perf.data can be packed; "
+				    "`crosstrace convert --to perf` makes one",
+				    trace->path, trace->format);
 	TRY(cli_create_output(output_path, NULL, &output));
 	if (file->is_pipe || file->is_unfinished || !strcmp(trace->path, "-") ||
 	    stat(trace->path, &status) || !S_ISREG(status.st_mode))
@@ -211,10 +211,9 @@ static struct error *run(char **operands UNUSED)
 const struct command pack_command = {
 	.name = "pack",
 	.summary = "Put a recording and its symbols in one file that any machine can read",
-	.examples =
-		"crosstrace pack -i perf.data -o packed.data\n"
-		"crosstrace pack -i perf.data -o packed.data --lines\n"
-		"crosstrace pack -i board.data -o packed.data --symfs sysroot --kallsyms kallsyms\n",
+	.examples = "crosstrace pack -i perf.data -o packed.data\n"
+		    "crosstrace pack -i perf.data -o packed.data --lines\n"
+		    "crosstrace pack -o packed.data --symfs root --kallsyms kallsyms\n",
 	.options = { pack_options, input_options, symbol_options },
 	.run = run,
 };

@@ -127,7 +127,8 @@ static const char *remedy(const struct module_state *state)
 		return "give the recorded machine's /proc/kallsyms with --kallsyms, "
 		       "or its vmlinux with -k";
 	case MODULE_KERNEL_MODULE:
-		return "give the recorded machine's /proc/kallsyms with --kallsyms, or a copy of its "
+		return "give the recorded machine's /proc/kallsyms with --kallsyms, "
+		       "or a copy of its "
 		       "files with --symfs";
 	case MODULE_JIT:
 	case MODULE_JITDUMP:

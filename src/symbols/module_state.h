@@ -16,8 +16,8 @@ enum module_kind {
 	MODULE_KERNEL_MODULE, // its addresses are offsets from where it was loaded
 	MODULE_GENERATED,     // one function that the kernel made; likewise
 	MODULE_JIT,           // anonymous code; its addresses are those of the process
+	MODULE_MEMORY,        // anonymous data, which has no names; likewise
 	MODULE_JITDUMP,       // see jitdump.h
-	MODULE_MEMORY, // anonymous data, which has no names; its addresses are those of the process
 };
 
 // What a mapping says about a module. Mappings with equal identities share one.

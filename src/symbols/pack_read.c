@@ -157,13 +157,11 @@ static void prefer_local_lines(struct module_state *state)
 	struct object_file local = { 0 };
 
 	search_debug(state, &local);
-	if (elf_section_named(&local.elf, ".debug_info")) {
-		object_file_close(&state->debug);
-		state->debug = local;
-		table_deinit(&state->places);
-	} else {
-		object_file_close(&local);
-	}
+	if (!object_file_is_open(&local))
+		return;
+	object_file_close(&state->debug);
+	state->debug = local;
+	table_deinit(&state->places);
 }
 
 // Empty if it is damaged.

@@ -1,11 +1,11 @@
 // Writes, for each module that has been used, what was used of it.
+#include "base/compression.h"
 #include "symbols/bisect.h"
 #include "symbols/pack.h"
 #include "symbols/pack_format.h"
 #include "symbols/place.h"
-#include "symbols/unpack.h"
 
-#define GZIP_LEVEL 4 // higher ones take twice as long to save a twentieth
+#define GZIP_LEVEL 4 // the fastest that still looks for better matches
 
 #define APPEND(out, layout, item)                                                                  \
 	do {                                                                                       \

@@ -21,13 +21,20 @@ enum proof {
 	PROOF_BUILD_ID, // nothing else will do
 };
 
+// The least that a file must hold to be worth having.
+enum need {
+	NEED_CODE,
+	NEED_SYMBOLS,
+	NEED_DWARF,
+};
+
 // A search for one file. Once that is open, further tries do nothing.
 struct search {
 	struct module_state *state;
 	struct object_file *file;
 	struct build_id build_id;
 	uint32_t checksum;
-	bool needs_symbols; // a stripped file will not do
+	enum need need;
 };
 
 void note_rejection(struct module_state *state, const char *path, const char *reason)
@@ -51,8 +58,8 @@ static const char *objection(const struct search *search, enum proof proof)
 	const struct elf *elf = &search->file->elf;
 	struct build_id found;
 
-	if (search->needs_symbols && !elf_section_named(elf, ".debug_info") &&
-	    !elf_section_of_type(elf, SHT_SYMTAB))
+	if (search->need != NEED_CODE && !elf_section_named(elf, ".debug_info") &&
+	    (search->need == NEED_DWARF || !elf_section_of_type(elf, SHT_SYMTAB)))
 		return "is stripped";
 	if (search->build_id.size && build_id_of(elf, &found))
 		return build_id_equal(&found, &search->build_id) ? NULL : "has another build id";
@@ -155,7 +162,7 @@ static void try_vdso(struct search *search)
 void search_binary(struct module_state *state)
 {
 	const struct modules *modules = state->owner;
-	struct search search = { state, &state->binary, state->module.build_id, 0, false };
+	struct search search = { state, &state->binary, state->module.build_id, 0, NEED_CODE };
 	const char *path = state->identity.path.data;
 
 	if (state->identity.kind == MODULE_KERNEL) {
@@ -164,7 +171,7 @@ void search_binary(struct module_state *state)
 				 format_string("%s", modules->options.vmlinux));
 			return;
 		}
-		search.needs_symbols = true;
+		search.need = NEED_SYMBOLS;
 		try_vmlinux_paths(&search);
 	}
 	if (state->identity.kind == MODULE_VDSO)
@@ -204,7 +211,10 @@ static void try_debug_link(struct search *search)
 
 void search_debug(struct module_state *state, struct object_file *ret)
 {
-	struct search search = { .state = state, .file = ret, .needs_symbols = true };
+	bool has_symbols = state->is_packed || elf_section_of_type(&state->binary.elf, SHT_SYMTAB);
+	struct search search = { .state = state,
+				 .file = ret,
+				 .need = has_symbols ? NEED_DWARF : NEED_SYMBOLS };
 	const char *root = state->owner->root, *path = state->identity.path.data;
 
 	build_id_of(&state->binary.elf, &search.build_id);

@@ -114,6 +114,9 @@ class EvidenceTest(SymbolTest):
         self.assertEqual(self.names(), UNKNOWN)
         self.assertFalse((self.folder / "fetched").exists())
         self.assertEqual(self.names("--debuginfod"), ["private_function"])
+        run("objcopy", "--strip-debug", served.with_name("debuginfo"), local := self.folder / "local.so")
+        self.record_stack_in_inner(local)
+        self.assertEqual(self.inlined_calls("--debuginfod", "--symfs", "/"), INLINED_CALLS)
 
 
 TEXT, MODULE = 0xffffffff81000000, 0xffffffffc0000000

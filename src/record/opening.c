@@ -89,8 +89,7 @@ static bool exclude_kernel(struct host *host, struct recorded_event *event)
 {
 	if (event->chooses_levels || event->tracepoint || paranoia_level(host) < 2)
 		return false;
-	bool has_separator = strchr(event->name, '/') ||
-			     (event->attr.type != ATTR_BREAKPOINT && strchr(event->name, ':'));
+	bool has_separator = event->attr.type != ATTR_BREAKPOINT && strpbrk(event->name, ":/");
 
 	event->chooses_levels = event->has_lost_kernel = true;
 	event->attr.flags |= BIT(ATTR_EXCLUDE_KERNEL) | BIT(ATTR_EXCLUDE_HV);

@@ -17,7 +17,7 @@ struct cache_entry {
 // Answers about a frame's source, each worked out when it is first asked for.
 struct frame_source {
 	const struct frame *itself, *const *spelled_out;
-	const struct source_line *line;
+	struct source_line line; // 0 if there is none
 	uint16_t spelled_out_count;
 	uint16_t level; // which of its place's levels it stands for
 	bool knows_line;
@@ -246,15 +246,13 @@ const struct source_line *resolve_line(struct resolver *resolver, const struct f
 {
 	struct frame_source *source = source_of(resolver, frame);
 
-	if (likely(source->knows_line))
-		return source->line;
-	const struct place *place = place_of(frame, true);
-	const struct place_level *level = place ? &place->levels[source->level] : NULL;
+	if (unlikely(!source->knows_line)) {
+		const struct place *place = place_of(frame, true);
+		const struct place_level *level = place ? &place->levels[source->level] : NULL;
 
-	source->knows_line = true;
-	if (level && level->file)
-		source->line = arena_copy(&resolver->arena,
-					  &(struct source_line){ *level->file, level->line },
-					  sizeof(*source->line));
-	return source->line;
+		if (level && level->file)
+			source->line = (struct source_line){ *level->file, level->line };
+		source->knows_line = true;
+	}
+	return source->line.line ? &source->line : NULL;
 }

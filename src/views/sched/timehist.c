@@ -9,6 +9,7 @@
 #define PRIORITY_WIDTH 8
 #define SCHEDULER_FRAMES 2 // of a switch's stack, which perf allows for and leaves out
 #define DURATIONS_WIDTH 34
+#define DEFAULT_CPUS_WIDTH 16 // for an input that does not say how many CPUs it has
 
 struct timehist {
 	struct sched_view view;
@@ -289,8 +290,9 @@ static void measure_columns(struct timehist *timehist, const struct catalog *cat
 {
 	vector_each(trace, &catalog->traces) {
 		int path_width = (int)MAX(strlen((*trace)->path), strlen("input"));
+		uint32_t cpu_count = MIN((*trace)->cpu_count, TIMELINE_MAX_CPUS);
 		// perf draws one more than there are.
-		int cpus_width = (int)MIN((*trace)->cpu_count, TIMELINE_MAX_CPUS) + 1;
+		int cpus_width = cpu_count ? (int)cpu_count + 1 : DEFAULT_CPUS_WIDTH;
 
 		if (catalog->traces.count > 1)
 			timehist->input_width = MAX(timehist->input_width, path_width);

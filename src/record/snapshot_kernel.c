@@ -8,28 +8,35 @@
 #include "record/build_id_cache.h"
 #include "symbols/build_id.h"
 
-#define SYMBOLS_READ_SIZE ((size_t)16 << 10)
+#define READ_SIZE ((size_t)16 << 10)
 
-// The address of the first symbol in a kallsyms file whose line ends with `ending`; 0 if there is
-// none. Reads no further than that, since the kernel takes 50 ms to print all of its symbols.
+// The line that `end` lies in, and all after it.
+static struct text from_line_of(const char *start, const char *end)
+{
+	const char *newline = memrchr(start, '\n', (size_t)(end - start));
+
+	return text_of(newline ? newline + 1 : start);
+}
+
+// The address on the first line of a kallsyms file that has this ending; 0 if there is none.
+// Reads no further than that, since the kernel takes 50 ms to print all of its symbols.
 static uint64_t find_symbol(const char *path, const char *ending)
 {
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	AUTO_BUFFER lines = { 0 };
-	const char *found = NULL;
 	uint64_t address = 0;
+	ssize_t size;
 
-	for (ssize_t size; !found && (size = read(file, buffer_reserve(&lines, SYMBOLS_READ_SIZE),
-						  SYMBOLS_READ_SIZE)) > 0;) {
+	while ((size = read(file, buffer_reserve(&lines, READ_SIZE), READ_SIZE)) > 0) {
 		lines.length += (size_t)size;
-		found = strstr(buffer_terminate(&lines), ending);
-		const char *newline = memrchr(lines.data, '\n',
-					      found ? (size_t)(found - lines.data) : lines.length);
-		struct text last_line = text_of(newline ? newline + 1 : lines.data);
+		const char *found = strstr(buffer_terminate(&lines), ending);
+		struct text rest =
+			from_line_of(lines.data, found ? found : lines.data + lines.length);
 
-		if (found)
-			text_consume_unsigned(&last_line, 16, &address);
-		memmove(lines.data, last_line.data, lines.length = last_line.length);
+		if (found && text_consume_unsigned(&rest, 16, &address))
+			break;
+		memmove(lines.data, rest.data, rest.length);
+		lines.length = rest.length;
 	}
 	if (file >= 0)
 		close(file);

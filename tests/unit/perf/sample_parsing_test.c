@@ -91,16 +91,25 @@ static void add_arrays(struct maker *maker, const struct sample_shape *shape, st
 }
 
 // The fields that are one number, and the parts that have each.
-#define NUMBERS(X)                                                                              \
-	X(ip, SAMPLE_IP)                                                                        \
-	X(pid, SAMPLE_TID) X(tid, SAMPLE_TID) X(time, SAMPLE_TIME) X(address, SAMPLE_ADDR) X(   \
-		id, SAMPLE_ID | SAMPLE_IDENTIFIER) X(stream_id, SAMPLE_STREAM_ID) X(cpu,        \
-										    SAMPLE_CPU) \
-		X(period, SAMPLE_PERIOD) X(weight, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)        \
-			X(data_source, SAMPLE_DATA_SRC) X(transaction, SAMPLE_TRANSACTION)      \
-				X(physical_address, SAMPLE_PHYS_ADDR) X(cgroup, SAMPLE_CGROUP)  \
-					X(data_page_size, SAMPLE_DATA_PAGE_SIZE)                \
-						X(code_page_size, SAMPLE_CODE_PAGE_SIZE)
+// clang-format off
+#define NUMBERS(X) \
+	X(ip, SAMPLE_IP) \
+	X(pid, SAMPLE_TID) \
+	X(tid, SAMPLE_TID) \
+	X(time, SAMPLE_TIME) \
+	X(address, SAMPLE_ADDR) \
+	X(id, SAMPLE_ID | SAMPLE_IDENTIFIER) \
+	X(stream_id, SAMPLE_STREAM_ID) \
+	X(cpu, SAMPLE_CPU) \
+	X(period, SAMPLE_PERIOD) \
+	X(weight, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT) \
+	X(data_source, SAMPLE_DATA_SRC) \
+	X(transaction, SAMPLE_TRANSACTION) \
+	X(physical_address, SAMPLE_PHYS_ADDR) \
+	X(cgroup, SAMPLE_CGROUP) \
+	X(data_page_size, SAMPLE_DATA_PAGE_SIZE) \
+	X(code_page_size, SAMPLE_CODE_PAGE_SIZE)
+// clang-format on
 
 static struct sample random_sample(struct maker *maker, const struct sample_shape *shape)
 {

@@ -12,17 +12,22 @@
 #define TRACEPOINT(name, id) "/sys/kernel/tracing/events/" name "/id " #id "\n"
 
 // Each line is a path, a space and the file's content, in which '|' stands for a line break.
-#define PLAIN_FILES                                                                     \
-	"/sys/devices/system/cpu/online 0-3\n"                                          \
-	"/proc/sys/kernel/perf_event_paranoid 2\n"                                      \
-	"/proc/sys/kernel/perf_event_max_sample_rate 25000\n" PMU("software/type", "1") \
-		PMU("breakpoint/type", "5")
+// clang-format off
+#define PLAIN_FILES \
+	"/sys/devices/system/cpu/online 0-3\n" \
+	"/proc/sys/kernel/perf_event_paranoid 2\n" \
+	"/proc/sys/kernel/perf_event_max_sample_rate 25000\n" \
+	PMU("software/type", "1") \
+	PMU("breakpoint/type", "5")
 
-#define TRACEFS_FILES                                                                       \
-	"/sys/kernel/tracing/events/header_page -\n"                                        \
-	"/sys/kernel/tracing/events/sched/enable 0\n" TRACEPOINT("sched/sched_switch", 300) \
-		TRACEPOINT("sched/sched_wakeup", 301) TRACEPOINT("sched/sched_waking", 302) \
-			TRACEPOINT("9p/9p_client_req", 400)
+#define TRACEFS_FILES \
+	"/sys/kernel/tracing/events/header_page -\n" \
+	"/sys/kernel/tracing/events/sched/enable 0\n" \
+	TRACEPOINT("sched/sched_switch", 300) \
+	TRACEPOINT("sched/sched_wakeup", 301) \
+	TRACEPOINT("sched/sched_waking", 302) \
+	TRACEPOINT("9p/9p_client_req", 400)
+// clang-format on
 
 #define ONE_CORE_FILES                                              \
 	PMU("cpu/type", "4")                                        \

@@ -5,6 +5,7 @@ import random
 import re
 
 from harness import CORPUS, DATA, CommandTest, needs_shared, read_text
+from perf_builder import Recording
 from sched_builder import DO_SLEEP, IN_IO, PREEMPTED, SCHEDULE, SLEEPING, Machine
 
 RECORDED = DATA / "sched/ppc64-record.data"
@@ -198,6 +199,13 @@ class Meaning(SchedTest):
                          {"t5:5": (None, None), "t8:8": (None, None), "t9:9": (None, 0.3)})
         self.assertEqual(self.slices(machine, "sched"), [("t9", "Runnable", 2100, 2400)])
         self.assertIn("2 of 3 runs have no recorded start", self.messages("sched", "latency", "-i", "made.dat"))
+
+    def test_switch_records_need_no_cpu(self):
+        recording = Recording()
+        halves = [recording.record(14, recording.trailer(7, time * 1000), misc=is_out << 13)
+                  for time, is_out in [(1000, 0), (1500, 1), (4000, 0), (4250, 1)]]
+        (self.folder / "made.data").write_bytes(recording.file(*halves))
+        self.assertEqual(self.history("made.data"), ["0.001500 [ -] :7[7] - - 0.500", "0.004250 [ -] :7[7] 2.500 - 0.250"])
 
     def test_an_id_that_is_used_again_is_another_thread(self):
         machine = self.two_runs()

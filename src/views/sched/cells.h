@@ -16,7 +16,7 @@ static inline void print_duration(struct buffer *out, unsigned width, bool is_kn
 		*to++ = '.';
 		to = put_digits(to, (uint32_t)(nanoseconds % NS_PER_MS / 1000), 3);
 	} else {
-		to = put_text(put_spaces(to, width + 3), TEXT("-"));
+		to = put_text(put_spaces(to, (ptrdiff_t)width + 3), TEXT("-"));
 	}
 	buffer_commit(out, put_text(to, TEXT(" ")));
 }

@@ -275,7 +275,7 @@ static void print_table(struct buffer *out, const struct latency *latency,
 	if (diluted_count)
 		trace_note(
 			trace,
-			"%s: the average is too low in %zu of the rows: as in perf, it counts a first wait whose start was not recorded; record sched_wakeup_new too, or use --percentiles",
+			"%s: the average is too low in %zu of the rows: as in perf, it counts a first wait whose start was not recorded; record sched_wakeup_new for new threads, or use --percentiles",
 			trace->path, diluted_count);
 	print_rule(out, 113);
 	buffer_text_left(out, TEXT("  TOTAL:"), TASK_WIDTH);

@@ -62,8 +62,9 @@ static const struct pattern vector_exit = { "", MARK_EXIT, .fields = { "vector" 
 
 struct binding {
 	bool is_bound;
-	const struct pattern *pattern; // NULL if the class means nothing here
-	int fields[SLOT_COUNT];        // -1 for those that it lacks
+	const struct pattern *pattern;         // NULL if the class means nothing here
+	int fields[SLOT_COUNT];                // -1 for those that it lacks
+	const struct field *words[SLOT_COUNT]; // those that are placed 32-bit integers, as most are
 	struct text label;
 	const char *state_letters; // by bit; NULL if states and priorities are placeholders
 };
@@ -91,8 +92,15 @@ static int find_field(const struct event_class *cls, const char *names)
 static bool bind_fields(struct binding *binding, const struct event_class *cls,
 			const struct pattern *pattern)
 {
-	for (size_t slot = 0; slot < SLOT_COUNT; slot++)
-		binding->fields[slot] = find_field(cls, pattern->fields[slot]);
+	for (size_t slot = 0; slot < SLOT_COUNT; slot++) {
+		int index = find_field(cls, pattern->fields[slot]);
+		const struct field *placed =
+			index < 0 || cls->methods.decode ? NULL : &cls->fields[index];
+
+		binding->fields[slot] = index;
+		binding->words[slot] =
+			placed && field_is_integer(placed) && placed->size == 4 ? placed : NULL;
+	}
 	if ((pattern->fields[0] && binding->fields[0] < 0) ||
 	    (pattern->kind == MARK_SWITCH && binding->fields[SLOT_NEXT_TID] < 0))
 		return false;
@@ -164,9 +172,10 @@ ALWAYS_INLINE struct value read_slot(const struct reading *reading, enum slot sl
 
 	if (index < 0)
 		return (struct value){ 0 };
-	return reading->values ? reading->values[index]
-			       : field_read(&event->cls->fields[index], event->payload,
-					    event->cls->big_endian, reading->scratch);
+	if (reading->values)
+		return reading->values[index];
+	return field_read(&event->cls->fields[index], event->payload, event->cls->big_endian,
+			  reading->scratch);
 }
 
 static bool is_number(struct value value)
@@ -174,8 +183,14 @@ static bool is_number(struct value value)
 	return value.field && field_is_integer(value.field);
 }
 
-static int32_t read_integer(const struct reading *reading, enum slot slot, int32_t otherwise)
+ALWAYS_INLINE int32_t read_integer(const struct reading *reading, enum slot slot, int32_t otherwise)
 {
+	const struct event *event = reading->event;
+	const struct field *word = reading->binding->words[slot];
+
+	if (likely(word && bytes_contain(event->payload, word->offset, 4)))
+		return (int32_t)load_u32(event->payload.data + word->offset,
+					 event->cls->big_endian);
 	struct value value = read_slot(reading, slot);
 
 	return is_number(value) ? (int32_t)value.number : otherwise;
@@ -271,16 +286,22 @@ static void read_mark(const struct binding *binding, struct worker *worker,
 	}
 }
 
+static const struct binding *binding_of(struct marker *marker, const struct event_class *cls)
+{
+	if (unlikely(cls->index >= marker->bindings.count ||
+		     !marker->bindings.items[cls->index].is_bound))
+		*vector_slot(&marker->bindings, cls->index) = bind_class(cls);
+	return &marker->bindings.items[cls->index];
+}
+
 void marker_read(struct marker *marker, struct worker *worker, const struct batch *batch,
 		 bool with_spans)
 {
 	marker->marks = arena_take(&worker->scratch, batch->count * sizeof(*marker->marks));
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
-		struct binding *binding = vector_slot(&marker->bindings, event->cls->index);
+		const struct binding *binding = binding_of(marker, event->cls);
 
-		if (unlikely(!binding->is_bound))
-			*binding = bind_class(event->cls);
 		marker->marks[i].kind = MARK_NONE;
 		if (binding->pattern && can_place(binding->pattern, event) &&
 		    (with_spans || binding->pattern->kind < MARK_ENTRY))

@@ -21,9 +21,13 @@ void cut_run(struct timeline *timeline, struct thread *thread)
 // Clears the way for a run of `thread` here: whatever was thought to be running has left unseen.
 static void cut_rivals(const struct moment *moment, struct thread *thread)
 {
+	struct thread *rival = moment->cpu ? moment->cpu->running : NULL;
+
+	if (likely(!rival && !thread->is_running))
+		return;
+	moment->machine->has_gaps = true;
 	cut_run(moment->timeline, thread);
-	if (moment->cpu)
-		cut_run(moment->timeline, moment->cpu->running);
+	cut_run(moment->timeline, rival);
 }
 
 // A wait counts only if the thread cannot have run unseen in the middle of it. In a per-task
@@ -35,7 +39,7 @@ static bool is_unbroken(const struct moment *moment, const struct thread *thread
 			     moment->cpu->dispatch_time <= since;
 
 	return since >= machine->loss_time && since <= moment->event->time &&
-	       (thread->is_traced || !machine->coverage.unseen_start_count || follows_waker);
+	       (thread->is_traced || !machine->has_gaps || follows_waker);
 }
 
 static void switch_in(const struct moment *moment, struct thread *thread, int32_t priority)
@@ -82,6 +86,7 @@ static void switch_out(const struct moment *moment, struct thread *thread, const
 	if (!is_running_here(moment, thread)) {
 		coverage->unseen_start_count +=
 			moment->cpu ? moment->cpu->is_followed : thread->has_run;
+		moment->machine->has_gaps |= coverage->unseen_start_count > 0;
 		cut_rivals(moment, thread);
 		*run = (struct run){ .thread = &thread->public,
 				     .cpu = PUBLIC(moment->cpu),

@@ -39,7 +39,8 @@ struct machine {
 	const struct trace *trace;
 	struct timeline_coverage coverage;
 	bool has_waking, has_whole_switches;
-	uint64_t loss_time;        // of the latest; what began before it may have ended unseen
+	bool has_gaps;      // a switch went unrecorded without a loss, as in a per-task recording
+	uint64_t loss_time; // of the latest; what began before it may have ended unseen
 	VECTOR(struct cpu *) cpus; // by number
 	struct table threads;      // by tid
 };

@@ -144,6 +144,15 @@ class ConsoleLogs(RtemsTest):
         self.assertEqual(self.log(lines[5:] + lines, status=3), self.whole)
         self.assertIn("the start of this dump is missing", self.said)
 
+    def test_markers_may_share_a_line(self):
+        lines = dump_lines(self.stream)
+        self.assertEqual(self.log([lines[-1] + lines[0], *lines[1:]]), self.whole)
+        self.log([lines[0] + lines[-1]] * 2, status=1)
+
+    def test_too_many_dumps_are_refused(self):
+        self.log(dump_lines(header()) * 4097, status=1)
+        self.assertIn("limit of 4096 dumps", self.said)
+
     def test_a_lost_line_of_zlib_is_noticed(self):
         lines = dump_lines(self.stream, True)
         self.log(lines[:-4] + lines[-3:], status=3)

@@ -223,7 +223,8 @@ bool console_next_dump(struct console *console, struct buffer *out, struct conso
 	for (struct line line; next_line(console, &line);) {
 		const char *marker = find(line.text, CONSOLE_BEGIN_MARKER);
 
-		if (find(line.text, CONSOLE_END_MARKER) || (marker && ret->is_marked)) {
+		// A begin marker is left for the next call only after another was taken.
+		if (marker ? ret->is_marked : find(line.text, CONSOLE_END_MARKER) != NULL) {
 			*ret = (struct console_dump){
 				line.place, true, "the start of this dump is missing or garbled",
 				line.place

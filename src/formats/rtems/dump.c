@@ -120,6 +120,10 @@ static struct error *add_console_dumps(struct trace *trace, struct bytes input, 
 		size_t earlier = dumps->count;
 
 		TRY(add_dump(trace, dump, found.fault, room, dumps));
+		if (dumps->count > RTEMS_MAX_DUMPS)
+			return error_failed(
+				"%s: line %zu: more than the limit of %d dumps; split the log",
+				trace->path, found.start.line, RTEMS_MAX_DUMPS);
 		bool is_kept = dumps->count > earlier;
 
 		if (found.fault && (is_kept || found.is_marked))

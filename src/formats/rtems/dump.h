@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "event/trace.h"
 
+#define RTEMS_MAX_DUMPS 4096                      // in one log
 #define RTEMS_MAX_INFLATED_SIZE ((size_t)1 << 30) // of all dumps together
 
 struct rtems_dump {

@@ -10,9 +10,10 @@
 
 #define MAX_RING_SIZE ((uint64_t)1 << 30)
 
-static struct record_options options = { .output_path = "perf.data",
-					 .root = "",
-					 .kernel = &real_kernel };
+static struct diagnostics diagnostics = { .listener = cli_listener };
+static struct record_options options = {
+	.diagnostics = &diagnostics, .output_path = "perf.data", .root = "", .kernel = &real_kernel
+};
 static struct arena strings;
 static bool wants_call_graph, wants_branches, wants_addresses, wants_weights, wants_cpu, wants_raw;
 static bool wants_pack, no_cache, already_so;
@@ -238,7 +239,6 @@ static struct error *run_rtems(char **operands)
 
 static struct error *run(char **operands)
 {
-	struct diagnostics diagnostics = { .listener = cli_listener };
 	AUTO_FREE char *cache = build_id_cache_folder(cli_session_options.symbols.buildid_dir);
 	int status;
 
@@ -248,7 +248,6 @@ static struct error *run(char **operands)
 	TRY(settle_options());
 	options.command = *operands ? operands : NULL;
 	options.build_id_cache = no_cache || options.no_build_ids ? NULL : cache;
-	options.diagnostics = &diagnostics;
 	TRY(record(&options, &status));
 	cli_set_exit_status(status);
 	return wants_pack ? pack_in_place(options.output_path) : NULL;

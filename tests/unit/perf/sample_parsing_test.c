@@ -2,7 +2,7 @@
 #include "formats/perf/write_record.h"
 #include "testing.h"
 
-#include "base/arena.h"
+#include "formats/perf/file.h"
 
 #define SAMPLE_PART_COUNT 25
 #define BRANCH_LAYOUT_BITS (BRANCH_CALL_STACK | BRANCH_HARDWARE_INDEX | BRANCH_COUNTERS)
@@ -188,17 +188,19 @@ static void check_in_order(const struct sample_shape *shape, const struct sample
 	size_t size = perf_sample_size(shape, sample);
 	AUTO_FREE uint8_t *record = allocate(size, 1),
 			  *again = memset(allocate(size, 1), 0xff, size);
-	struct codec codec = codec_reader((struct bytes){ record, size }, big_endian);
-	struct record_header header;
 	struct sample parsed = { 0 };
 
 	perf_sample_encode(record, (uint16_t)size, big_endian, MISC_EXACT_IP, shape, sample);
 	perf_sample_encode(again, (uint16_t)size, big_endian, MISC_EXACT_IP, shape, sample);
 	assert_memory_equal(record, again, size);
-	record_header_layout(&codec, &header);
-	sample_layout(&codec, shape, &parsed);
-	assert_false(codec_overrun(&codec));
-	assert_int_equal(codec.size, size);
+	struct record_header header = record_header_at(record, big_endian);
+	const struct perf_event event = { .shape = *shape };
+
+	// It reads to the last byte: with one fewer, it fails.
+	assert_true(perf_parse_sample(&event, record, size, big_endian, &parsed));
+	if (size > RECORD_HEADER_SIZE)
+		assert_false(perf_parse_sample(&event, record, size - 1, big_endian,
+					       &(struct sample){ 0 }));
 	assert_int_equal(size % 8, 0);
 	assert_true(header.type == RECORD_SAMPLE && header.misc == MISC_EXACT_IP &&
 		    header.size == size);

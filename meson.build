@@ -46,8 +46,7 @@ internals_dependency = declare_dependency(link_with: internals, include_director
 api = static_library('crosstrace-api', 'src/api/event.c', 'src/api/trace.c',
   dependencies: internals_dependency, gnu_symbol_visibility: 'hidden')
 
-command = executable('crosstrace', command_sources, link_whole: internals,
-  include_directories: includes, dependencies: libraries, install: true)
+command = executable('crosstrace', command_sources, dependencies: internals_dependency, install: true)
 
 if get_option('library')
   subdir('packaging')

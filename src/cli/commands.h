@@ -3,13 +3,12 @@
 
 #include "cli/common.h"
 
-#define SOON __attribute__((weak))
-
-extern const struct command script_command, convert_command, data_convert_command;
-extern const struct command evlist_command, buildid_list_command, info_command, stat_report_command;
-SOON extern const struct command report_command, record_command, list_command, pack_command,
-	pcie_list_command, pcie_transactions_command, pcie_stats_command, pcie_decode_command,
-	sched_latency_command, sched_timehist_command, sql_command, view_command;
+extern const struct command record_command, list_command, pack_command, info_command,
+	script_command, report_command, sched_latency_command, sched_timehist_command, sql_command,
+	convert_command, data_convert_command, evlist_command, buildid_list_command,
+	stat_report_command, pcie_list_command, pcie_transactions_command, pcie_stats_command,
+	pcie_decode_command;
+__attribute__((weak)) extern const struct command view_command;
 
 struct perf_file;
 
@@ -23,5 +22,5 @@ struct error *report_dump(struct session *session);
 struct error *print_header(struct session *session, bool in_full);
 
 // record --rtems and record --pack
-SOON struct error *record_rtems(const char *address, const char *output_path);
-SOON struct error *pack_in_place(const char *path);
+struct error *record_rtems(const char *address, const char *output_path);
+struct error *pack_in_place(const char *path);

@@ -55,8 +55,7 @@ static struct error *choose_target(const struct convert_target **ret)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(targets); i++) {
 		*ret = targets[i];
-		if (*ret &&
-		    (target_name ? !strcasecmp(target_name, (*ret)->name) : is_implied(*ret)))
+		if (target_name ? !strcasecmp(target_name, (*ret)->name) : is_implied(*ret))
 			return NULL;
 	}
 	if (target_name)
@@ -79,8 +78,8 @@ static struct error *check_options(const struct convert_target *target)
 	if (byte_order && !target->takes_byte_order)
 		return error_usage("--byte-order: does not apply to --to %s", target->name);
 	for (size_t i = 0; i < ARRAY_LENGTH(targets); i++)
-		for (const struct option_spec *spec = targets[i] ? targets[i]->options : NULL;
-		     spec && spec->name; spec++)
+		for (const struct option_spec *spec = targets[i]->options; spec && spec->name;
+		     spec++)
 			if (options_was_given(spec) && !has_option(target->options, spec))
 				return error_usage("--%s: applies to --to %s, not %s", spec->name,
 						   targets[i]->name, target->name);
@@ -117,7 +116,7 @@ static const struct option_spec *target_options(size_t index)
 
 	if (index >= ARRAY_LENGTH(targets))
 		return NULL;
-	return targets[index] && targets[index]->options ? targets[index]->options : none;
+	return targets[index]->options ? targets[index]->options : none;
 }
 
 const struct command convert_command = {
@@ -134,7 +133,7 @@ const struct command convert_command = {
 
 static const struct option_spec *ctf_options(size_t index)
 {
-	return index || !&ctf_target ? NULL : ctf_target.options;
+	return index ? NULL : ctf_target.options;
 }
 
 static struct error *run_data_convert(char **operands)

@@ -19,5 +19,5 @@ struct convert_target {
 	struct error *(*create_sink)(const struct conversion *conversion, struct sink **ret);
 };
 
-__attribute__((weak)) extern const struct convert_target perf_target, ctf_target, tracedat_target,
-	folded_target, svg_target, pprof_target, trace_event_target, sqlite_target, csv_target;
+extern const struct convert_target perf_target, ctf_target, tracedat_target, folded_target,
+	svg_target, pprof_target, trace_event_target, sqlite_target, csv_target;

@@ -3,7 +3,5 @@
 
 #include "event/source.h"
 
-extern const struct format ctf_format;
-
 struct error *source_open(struct input *input, const struct source_options *options,
 			  struct source **ret);

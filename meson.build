@@ -38,7 +38,10 @@ library_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', 's
 left_out = edition == 'full' ? [] : ['-not', '-name', 'record_rtems.c']
 command_sources = run_command('find', 'src/cli', '-name', '*.c', left_out, check: true).stdout().split()
 
-internals = static_library('crosstrace-internal', library_sources,
+page = custom_target(output: 'page_text.c', depfile: 'page_text.d',
+  command: [find_program('web/bundle'), '@OUTPUT@', '@DEPFILE@'])
+
+internals = static_library('crosstrace-internal', library_sources, page,
   include_directories: includes, dependencies: libraries, gnu_symbol_visibility: 'hidden')
 internals_dependency = declare_dependency(link_with: internals, include_directories: includes,
   dependencies: libraries)

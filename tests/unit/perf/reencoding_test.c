@@ -49,7 +49,9 @@ static int check_file(const char *path, const struct stat *status UNUSED, int ki
 	if (kind != FTW_F || !is_perf_data(path))
 		return 0;
 	error_destroy(session_open(&options, &session)); // some are damaged on purpose
-	if (!session)
+	if (!session || (!HAVE_ZSTD && perf_file_of(session_catalog(session)->traces.items[0])
+					       ->features[FEATURE_COMPRESSED]
+					       .is_present))
 		return 0;
 	AUTO_FREE struct batch *batch = NEW(struct batch);
 

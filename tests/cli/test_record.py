@@ -81,7 +81,8 @@ class Recording(CommandTest):
         return [" ".join(line.split()) for line in text.splitlines()]
 
     def test_list(self) -> None:
-        self.assertIn(f"  {'page-faults OR faults':50} [Software event]\n", self.output("list", "sw"))
+        self.assertIn(f"  {'page-faults OR faults':50} [Software event]\n",
+                      self.output("list", "sw"))
         self.assertEqual(self.output("list", "cpu-cl*").split()[0], "cpu-clock")
 
     def test_default_event_says_what_it_got(self) -> None:
@@ -113,13 +114,14 @@ class Recording(CommandTest):
         self.assertEqual(cached.read_bytes(), Path("/bin/sh").read_bytes())
 
     def test_a_pipe_carries_only_the_recording(self) -> None:
-        done = self.run_command("record", "-N", "-e", "faults", "-c", "1", "-o", "-", "echo", "hello")
+        done = self.run_command("record", "-N", "-e", "faults", "-c", "1", "-o", "-", "echo",
+                                "hello")
         self.assertIn(b"hello\n", done.stderr)
         self.assertIn("echo", self.lines("comm", "-i", "-", stdin=done.stdout))
 
     def test_a_running_process_until_it_ends(self) -> None:
-        code = "import threading; print(flush=True); threading.Thread(target=exec, args=['while 1: 0']).start()"
-        busy = self.start(sys.executable, "-c", code, stdout=subprocess.PIPE)
+        code = "import threading; threading.Thread(target=exec, args=['while 1: 0']).start()"
+        busy = self.start(sys.executable, "-c", code)
         wait_until(lambda: len(os.listdir(f"/proc/{busy.pid}/task")) == 2)
         recorder = self.start(PROGRAM, "record", "-N", "-e", "cpu-clock:u", "-p", busy.pid)
         self.wait_for_size(10_000)
@@ -138,8 +140,11 @@ class Recording(CommandTest):
             self.assertIn("sh", self.lines("comm"))
 
     def test_a_full_disk_keeps_what_was_written(self) -> None:
+        def limit_size() -> None:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (9001, 9001))
+
         recorder = self.start(PROGRAM, "record", "-N", "-e", "cpu-clock:u", *ENDLESS,
-                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9001, 9001)))
+                              preexec_fn=limit_size)
         self.assertIn(b"perf.data: cannot write", recorder.communicate(timeout=60)[1])
         self.assertEqual(recorder.returncode, 1)
         self.assertGreater(len(self.lines("comm", status=3)), 100)
@@ -148,7 +153,8 @@ class Recording(CommandTest):
     def test_a_killed_recording_decodes_and_becomes_whole(self) -> None:
         for compression in [], ["-z"]:
             self.data.unlink(missing_ok=True)
-            recorder = self.start(PROGRAM, "record", "-N", *compression, "-e", WRITES, "-c", "20", *ENDLESS)
+            recorder = self.start(PROGRAM, "record", "-N", *compression, "-e", WRITES, "-c", "20",
+                                  *ENDLESS)
             self.wait_for_size(40_000)
             self.end_group(recorder)
             recorder.wait()
@@ -159,28 +165,35 @@ class Recording(CommandTest):
 
     @needs_tracepoints
     def test_a_filter(self) -> None:
-        self.assertEqual(self.record("-e", WRITES, "--filter", "count > 3", "sh", "-c", "echo a; echo abcd"), 1)
-        self.assertIn("sys_enter_write/format", self.messages("record", "-e", WRITES, "--filter", "x>", "true", status=1))
+        self.assertEqual(self.record("-e", WRITES, "--filter", "count > 3", "sh", "-c",
+                                     "echo a; echo abcd"), 1)
+        self.assertIn("sys_enter_write/format",
+                      self.messages("record", "-e", WRITES, "--filter", "x>", "true", status=1))
 
     @needs_tracepoints
     def test_every_loss_is_counted(self) -> None:
         # The recorder is held still to the end, so that the kernel has no chance to report it.
         script = "kill -STOP $PPID; for i in $(seq 3000); do echo; done; kill -CONT $PPID"
-        messages = self.messages("record", "-N", "-m", "1", "-e", WRITES, "--filter", "count == 1", "sh", "-c", script)
+        messages = self.messages("record", "-N", "-m", "1", "-e", WRITES, "--filter", "count == 1",
+                                 "sh", "-c", script)
         if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 0):
             self.skipTest("this kernel keeps no count")
-        lost, kept = (int(re.findall(pattern, messages)[0]) for pattern in (r"lost (\d+)", r"\((\d+) samples"))
+        lost, kept = (int(re.findall(pattern, messages)[0]) for pattern in (r"lost (\d+)",
+                                                                            r"\((\d+) samples"))
         self.assertTrue(3000 <= lost + kept < 3030, messages)  # forks and mappings are lost too
         self.assertIn("PERF_RECORD_LOST", self.output("script", "--show-lost-events"))
 
     @needs_program("perf")
     def test_perf_reads_every_sample(self) -> None:
-        for options in ("-g -d -W --sample-cpu --switch-events -e cpu-clock,faults", "-z -k mono -e cpu-clock",
+        for options in ("-g -d -W --sample-cpu --switch-events -e cpu-clock,faults",
+                        "-z -k mono -e cpu-clock",
                         "--call-graph dwarf,512 -F 500", "-e {cpu-clock,dummy}:S"):
             with self.subTest(options):
                 count = self.record(*options.split(), *BUSY)
-                text = subprocess.check_output(["perf", "script", "-F", "comm,tid,time,event"], text=True,
+                text = subprocess.check_output(["perf", "script", "-F", "comm,tid,time,event"],
+                                               text=True,
                                                cwd=self.folder, env=self.environment)
                 self.assertGreater(count, 0)
                 self.assertEqual(len(text.splitlines()), count)
-                self.assertEqual(self.lines("comm,tid,time,event"), [" ".join(line.split()) for line in text.splitlines()])
+                self.assertEqual(self.lines("comm,tid,time,event"),
+                                 [" ".join(line.split()) for line in text.splitlines()])

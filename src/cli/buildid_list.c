@@ -1,5 +1,6 @@
 #include "base/escape.h"
 #include "cli/commands.h"
+#include "formats/perf/file.h"
 #include "views/summary.h"
 
 static bool only_hit, only_kernel;
@@ -10,20 +11,12 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static void print_binary(struct buffer *out, const struct build_id *id, struct text path)
-{
-	if (only_kernel && !text_is(path, "[kernel.kallsyms]") &&
-	    !memmem(path.data, path.length, "vmlinux", 7))
-		return;
-	buffer_hex_bytes(out, (struct bytes){ id->bytes, id->size });
-	if (!only_kernel) {
-		buffer_repeat(out, ' ', 2 * (BUILD_ID_MAX_SIZE - id->size) + 1);
-		buffer_plain(out, path);
-	}
-	buffer_char(out, '\n');
-}
+struct binaries {
+	struct recorded_binary *items;
+	size_t count, capacity;
+};
 
-static struct error *print_hit_binaries(struct session *session, struct buffer *out)
+static struct error *find_hit_binaries(struct session *session, struct binaries *binaries)
 {
 	struct summary *summary = summary_create(session_catalog(session));
 	size_t count;
@@ -34,28 +27,56 @@ static struct error *print_hit_binaries(struct session *session, struct buffer *
 	const struct module_hits *hits = summary_modules(summary, &count);
 
 	for (size_t i = 0; i < count; i++)
-		print_binary(out, &hits[i].module->build_id, hits[i].module->path.raw);
+		vector_push(binaries,
+			    (struct recorded_binary){ .path = hits[i].module->path.raw.data,
+						      .build_id = hits[i].module->build_id,
+						      .is_kernel = hits[i].module->is_kernel });
 	summary_destroy(summary);
 	return error;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	return strcmp(((const struct recorded_binary *)left)->path,
+		      ((const struct recorded_binary *)right)->path);
+}
+
+static void print_binary(struct buffer *out, const struct recorded_binary *binary)
+{
+	const struct build_id *id = &binary->build_id;
+
+	if (only_kernel && !(binary->is_kernel && (strstr(binary->path, "[kernel.kallsyms]") ||
+						   strstr(binary->path, "vmlinux"))))
+		return;
+	buffer_hex_bytes(out, (struct bytes){ id->bytes, id->size });
+	if (!only_kernel) {
+		buffer_repeat(out, ' ', 2 * (BUILD_ID_MAX_SIZE - id->size) + 1);
+		buffer_plain(out, text_of(binary->path));
+	}
+	buffer_char(out, '\n');
 }
 
 static struct error *run(char **operands UNUSED)
 {
 	AUTO_SESSION *session = NULL;
 	const struct perf_file *file;
+	struct binaries binaries = { 0 };
+	struct error *error = NULL;
 	AUTO_BUFFER text = { 0 };
 
 	TRY(cli_open(&session));
 	TRY(require_perf_file(session, "buildid-list", &file));
-	const struct trace *trace = session_catalog(session)->traces.items[0];
-
 	// Without a table in the header, the ids come with the mappings, if at all.
-	if (only_hit || !trace->binaries.count)
-		TRY(print_hit_binaries(session, &text));
+	if (only_hit || !file->trace->binaries.count)
+		error = find_hit_binaries(session, &binaries);
 	else
-		vector_each(binary, &trace->binaries)
-			print_binary(&text, &binary->build_id, text_of(binary->path));
-	return output_flush(cli_stdout(), &text);
+		vector_each(binary, &file->trace->binaries)
+			vector_push(&binaries, *binary);
+	vector_sort(&binaries, compare_paths);
+	vector_each(binary, &binaries)
+		print_binary(&text, binary);
+	vector_deinit(&binaries);
+	return error ? error : output_flush(cli_stdout(), &text);
 }
 
 const struct command buildid_list_command = {

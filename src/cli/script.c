@@ -118,6 +118,7 @@ static struct error *run(char **operands UNUSED)
 		options.shown_records |= (unsigned)shown[i] << i;
 	options.stack.max_depth = (uint32_t)MIN(max_stack, UINT32_MAX);
 	options.raw_fields = cli_session_options.raw_fields;
+	cli_session_options.filter.time_is_relative = options.relative_time;
 	TRY(cli_open(&session));
 	TRY(choose_style(session_catalog(session), &style));
 	if (shows_header || shows_only_header || shows_full_header)

@@ -103,17 +103,17 @@ static bool parse_share(struct text text, struct range whole, struct range *ret)
 	return true;
 }
 
-static struct error *parse_times(const char *list, const struct catalog *catalog,
+static struct error *parse_times(const char *list, bool is_relative, const struct catalog *catalog,
 				 struct ranges *ranges)
 {
 	struct range whole = { UINT64_MAX, 0 }, range;
 	bool in_percent = strchr(list, '%');
 
 	vector_each(trace, &catalog->traces) {
-		if (in_percent && !(*trace)->last_time)
+		if ((in_percent || is_relative) && !(*trace)->last_time)
 			return error_usage(
-				"--time %s: the header of %s does not say how long it is; "
-				"give seconds, which `crosstrace info` shows",
+				"--time %s: the header of %s does not say when it starts and ends; "
+				"give seconds on its own clock, which `crosstrace info` shows",
 				list, (*trace)->path);
 		whole = (struct range){ MIN(whole.first, (*trace)->first_time),
 					MAX(whole.last, (*trace)->last_time) };
@@ -128,6 +128,11 @@ static struct error *parse_times(const char *list, const struct catalog *catalog
 				"--time %s: expected START,STOP in seconds, such as 3.5,3.6, "
 				"or a share such as 10%%-20%% or 10%%/2",
 				list);
+		if (is_relative && !in_percent)
+			range = (struct range){
+				whole.first + MIN(range.first, UINT64_MAX - whole.first),
+				whole.first + MIN(range.last, UINT64_MAX - whole.first)
+			};
 		vector_push(ranges, range);
 	}
 	return NULL;
@@ -141,7 +146,7 @@ static struct error *parse_options(struct filter *filter, const struct catalog *
 	TRY(parse_numbers("--pid", options->pids, &filter->pids));
 	TRY(parse_numbers("--tid", options->tids, &filter->tids));
 	if (options->time)
-		TRY(parse_times(options->time, catalog, &filter->times));
+		TRY(parse_times(options->time, options->time_is_relative, catalog, &filter->times));
 	return options->expression
 		       ? expression_parse(options->expression, catalog, &filter->expression)
 		       : NULL;

@@ -7,6 +7,7 @@
 // As typed after perf's flags; NULL for no limit. Lists are separated by commas.
 struct filter_options {
 	const char *time, *cpus, *pids, *tids, *comms, *dsos, *symbols;
+	bool time_is_relative;  // to the first sample
 	const char *expression; // see event/expression.h
 };
 

@@ -32,6 +32,12 @@ class Fixtures(CommandTest):
                          without("# Tip", read_text(FIXTURES / "ppc64-sched.evlist.txt")))
         self.assertEqual(self.output("evlist", "-g", "-i", FIXTURES / "ppc64-group.data"), "{cpu-clock,page-faults}\n")
 
+    def test_build_ids(self):
+        kernel = "b7b38329b2242fdb2fe028d34547bf738d0da3ca"
+        self.assertEqual(self.output("buildid-list", "-i", SCHED).split()[1::2], ["[kernel.kallsyms]", "[vdso]"])
+        self.assertEqual(self.output("buildid-list", "--with-hits", "-i", SCHED), f"{kernel} [kernel.kallsyms]\n")
+        self.assertEqual(self.output("buildid-list", "--kernel", "-i", SCHED), f"{kernel}\n")
+
     def test_counts(self):
         stat = FIXTURES / "ppc64-stat.data"
         self.assertEqual(self.output("stat", "report", "-i", stat), read_text(FIXTURES / "ppc64-stat.stat.txt"))
@@ -69,6 +75,7 @@ class Choices(CommandTest):
     def test_relative_times(self):
         self.assertEqual(self.lines("-F", "time", "--reltime")[:3], ["0.000000:", "0.001483:", "0.003962:"])
         self.assertEqual(self.lines("-F", "time", "--deltatime")[:3], ["0.000000:", "0.001483:", "0.002479:"])
+        self.assertEqual(self.lines("-F", "tid", "--reltime", "--time", "0.001,0.004"), ["67", "19"])
 
     def test_filters_agree_with_the_unfiltered_events(self):
         events = [json.loads(line) for line in self.lines("--json")]

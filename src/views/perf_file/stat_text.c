@@ -186,6 +186,7 @@ static void print_heading(struct buffer *out, const struct stat_round *round)
 	if (!round->is_final)
 		return;
 	buffer_string(out, "\n Performance counter stats for '");
+	buffer_string(out, round->file->features[FEATURE_CMDLINE].is_present ? "" : "pipe");
 	vector_each(property, &round->file->trace->properties)
 		if (!strcmp(property->name, "command"))
 			buffer_plain(out, text_of(property->value));

@@ -4,19 +4,19 @@
 #if HAVE_ELFUTILS
 #include <dwarf.h>
 
-#define MAX_EXPRESSION_DEPTH 64
-#define MAX_EXPRESSION_STEPS 1000 // branches can loop
+#define MAX_DWARF_STACK_DEPTH 64
+#define MAX_DWARF_STEPS 1000 // branches can loop
 
 struct machine {
 	struct thread_state *state;
-	uint64_t stack[MAX_EXPRESSION_DEPTH];
+	uint64_t stack[MAX_DWARF_STACK_DEPTH];
 	size_t depth;
 	bool failed;
 };
 
 static void push(struct machine *machine, uint64_t value)
 {
-	if (machine->depth < MAX_EXPRESSION_DEPTH)
+	if (machine->depth < MAX_DWARF_STACK_DEPTH)
 		machine->stack[machine->depth++] = value & machine->state->word_mask;
 	else
 		machine->failed = true;
@@ -147,7 +147,7 @@ bool dwarf_expression_evaluate(const struct dwarf_expression *expression,
 		const struct dwarf_operation *operation = &expression->operations[next++];
 		uint8_t code = operation->code;
 
-		if (steps == MAX_EXPRESSION_STEPS)
+		if (steps == MAX_DWARF_STEPS)
 			return false;
 		if (code == DW_OP_skip || code == DW_OP_bra)
 			next = code == DW_OP_skip || pop(&machine) ? (size_t)operation->operand

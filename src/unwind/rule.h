@@ -74,7 +74,7 @@ enum arrival {
 // The place that a rule is wanted for.
 struct site {
 	const struct arch *arch;
-	bool big_endian;
+	bool big_endian; // of the module, which a converted recording does not share
 	enum arrival arrival;
 	struct module *module;
 	// As the ELF file has it. When RETURNING, the last byte of the call, since a call that

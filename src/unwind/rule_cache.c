@@ -108,6 +108,7 @@ static void choose_rule(struct site site, const struct frame *frame, struct aren
 
 	site.module = frame->module;
 	site.address = frame->elf_address;
+	site.big_endian = elf && elf->big_endian;
 	// A recorded chain does not say whether its task is a 32-bit one.
 	if (elf && narrow && arch_by_elf_machine(elf->machine, elf->word_size) == narrow)
 		site.arch = narrow;

@@ -108,7 +108,7 @@ static void drop_redundant_link(struct unwinder *unwinder, const struct event *e
 			   link = unwinder->entries.items[leaf + 1];
 	struct walk walk = new_walk(unwinder, event);
 
-	walk_start_at(&walk, trace->arch, trace->big_endian, pc.address);
+	walk_start_at(&walk, trace->arch, pc.address);
 	const struct rule *rule = walk.rule;
 	bool has_frame =
 		rule->cfa.base != trace->arch->convention->stack_pointer || rule->cfa.offset;
@@ -141,7 +141,7 @@ static void add_leaf_caller(struct unwinder *unwinder, const struct event *event
 	if (sample.user_registers.abi & REGISTERS_32_BIT ||
 	    !registers_get(&sample.user_registers, link, &address))
 		return;
-	walk_start_at(&walk, trace->arch, trace->big_endian, entries[leaf].address);
+	walk_start_at(&walk, trace->arch, entries[leaf].address);
 	const struct recovery *place = &walk.rule->return_address;
 
 	if (place->kind != IN_REGISTER || place->base != link)

@@ -45,10 +45,9 @@ static uint64_t code_mask(const struct arch *arch, const struct task *task, uint
 	return arch->elf_machine == EM_ARM ? word_mask & ~THUMB_BIT : word_mask;
 }
 
-void walk_start_at(struct walk *walk, const struct arch *arch, bool big_endian, uint64_t address)
+void walk_start_at(struct walk *walk, const struct arch *arch, uint64_t address)
 {
 	walk->site.arch = arch;
-	walk->site.big_endian = walk->state.big_endian = big_endian;
 	walk->state.word_size = arch->word_size;
 	walk->state.word_mask = low_bits(UINT64_MAX, arch->word_size * 8U);
 	walk->code_mask = code_mask(arch, walk->task, walk->state.word_mask);
@@ -67,7 +66,8 @@ bool walk_start(struct walk *walk, const struct trace *trace, const struct sampl
 	if (!arch || !arch->convention ||
 	    !registers_get(recorded, arch->convention->perf_pc, &value))
 		return false;
-	walk_start_at(walk, arch, trace->big_endian, value);
+	walk_start_at(walk, arch, value);
+	state->big_endian = trace->big_endian;
 	for (unsigned number = 0; number < arch->convention->register_count; number++)
 		if (registers_get(recorded, arch->convention->perf_numbers[number], &value))
 			register_set(&state->registers, number, value & state->word_mask);

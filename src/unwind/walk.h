@@ -37,5 +37,5 @@ struct walk {
 // False if there are no registers, or the target is not known.
 bool walk_start(struct walk *walk, const struct trace *trace, const struct sample *sample);
 // Starts at an address, with no registers, for the sake of its rule.
-void walk_start_at(struct walk *walk, const struct arch *arch, bool big_endian, uint64_t address);
+void walk_start_at(struct walk *walk, const struct arch *arch, uint64_t address);
 bool walk_to_caller(struct walk *walk);

@@ -137,6 +137,13 @@ class ShortStackTest(SteppedTest):
             self.assertEqual(stacks, sorted(stacks, key=len))
             self.assertEqual((len(stacks[0]), stacks[-1][-1]), (1, "main"))
 
+    def test_the_other_byte_order_gives_the_same_stacks(self) -> None:
+        for target, flags in ((ARM, f"{BARE} -funwind-tables"), (PPC32, NO_TABLES), (PPC64, NO_TABLES), (PPC64LE, BARE_EH_FRAME)):
+            recording = perf_data(target, *self.step(target, flags))
+            converted = self.run_command("convert", "--to", "perf", "--byte-order", "big" if target.order == "<" else "little",
+                                         "-i", "-", "-o", "-", stdin=recording).stdout
+            self.assertEqual(self.stacks(converted), self.stacks(recording), target.machine)
+
     def test_max_stack(self) -> None:
         stacks = self.stacks(perf_data(I386, *self.step(I386, BARE_EH_FRAME)), "--max-stack", "3")
         self.assertEqual(stacks, [true_stack(stack[0])[:3] for stack in stacks])

@@ -144,6 +144,10 @@ class ConsoleLogs(RtemsTest):
         self.assertEqual(self.log(lines[5:] + lines, status=3), self.whole)
         self.assertIn("the start of this dump is missing", self.said)
 
+    def test_a_cut_log_keeps_the_start_of_its_last_line(self):
+        text = "\n".join(dump_lines(self.stream)[:21])[:-36]
+        self.assertEqual(self.items(text.encode(), status=3), self.items(self.stream[:19 * 57 + 30], status=3))
+
     def test_markers_may_share_a_line(self):
         lines = dump_lines(self.stream)
         self.assertEqual(self.log([lines[-1] + lines[0], *lines[1:]]), self.whole)

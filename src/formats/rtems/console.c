@@ -212,6 +212,14 @@ static void read_marked(struct console *console, const struct shape *shape, stru
 		else if (!dump->fault)
 			decode(decoder, data);
 	}
+	// A line that the end of the log cuts short is right as far as it goes, and only the last
+	// is padded.
+	bool ends_log = last.text.length && last.text.data + last.text.length ==
+						    console->log.data + console->log.length;
+
+	if (!dump->fault && last.text.length &&
+	    (ends_log || (last.text.length % 4 == 0 && text_ends_with(last.text, TEXT("=")))))
+		decode(decoder, last.text);
 	set_fault(dump, console->next, "the dump has no end marker");
 }
 

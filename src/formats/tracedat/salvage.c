@@ -37,36 +37,43 @@ static size_t paged_length(const struct container *container, struct bytes rest,
 	return MIN(length, rest.size);
 }
 
+// Those of an instance's CPU that follows `previous`, or of its first. NULL after the last.
+static const struct cpu_statistics *next_statistics(const struct container *container,
+						    size_t ordinal,
+						    const struct cpu_statistics *previous)
+{
+	const struct cpu_statistics *items = container->statistics.items;
+
+	for (size_t i = previous ? (size_t)(previous - items) + 1 : 0;
+	     i < container->statistics.count && items[i].ordinal <= ordinal; i++)
+		if (items[i].ordinal == ordinal)
+			return &items[i];
+	return NULL;
+}
+
 struct error *salvage_cpus(struct container *container, size_t ordinal, struct bytes section,
 			   bool is_compressed)
 {
-	const struct cpu_statistics *next = container->statistics.items;
-	size_t left = container->statistics.count;
+	const struct cpu_statistics *known = next_statistics(container, ordinal, NULL);
 	struct cpu_pages pages = { .page_size = container->data->page_size,
 				   .is_compressed = is_compressed,
 				   .is_cut = true };
 	uint64_t offset = container_offset(container, section.data), end = offset + section.size;
 
-	for (; left && next->ordinal < ordinal; left--)
-		next++;
-	TRY(container_add_instance(container,
-				   left && next->ordinal == ordinal ? next->instance : TEXT(""),
-				   &pages.instance));
+	TRY(container_add_instance(container, known ? known->instance : TEXT(""), &pages.instance));
 	while (pages.page_size && (offset = align_up(offset, pages.page_size)) < end) {
-		bool is_known = left && next->ordinal == ordinal;
 		struct bytes rest = bytes_slice(container->input->content, offset, end - offset);
 		size_t length =
 			is_compressed
 				? chunked_length(cursor_over(rest, container->ring.big_endian))
 				: paged_length(container, rest,
-					       is_known ? next->event_count : UINT64_MAX);
+					       known ? known->event_count : UINT64_MAX);
 		size_t count_size = is_compressed ? CHUNK_COUNT_SIZE : 0;
 
-		pages.cpu = is_known ? next->cpu : container->trace->cpu_count == 1 ? 0 : -1;
+		pages.cpu = known ? known->cpu : container->trace->cpu_count == 1 ? 0 : -1;
 		if (length > count_size) {
 			TRY(container_add_cpu(container, pages, offset, length - count_size));
-			next += is_known;
-			left -= is_known;
+			known = known ? next_statistics(container, ordinal, known) : NULL;
 		}
 		offset += MAX(length, 1);
 	}

@@ -187,7 +187,8 @@ static struct error *parse_unary(struct scanner *scanner, struct node **ret)
 	if (++scanner->depth > MAX_FILTER_DEPTH)
 		return expected(scanner,
 				arena_printf(&scanner->tree->arena,
-					     "nesting within the limit of %d", MAX_FILTER_DEPTH));
+					     "nesting within the limit of %d (MAX_FILTER_DEPTH)",
+					     MAX_FILTER_DEPTH));
 	if (accept_mark(scanner, "!")) {
 		TRY(parse_unary(scanner, &child));
 		*ret = node_create(scanner, NODE_NOT);

@@ -56,6 +56,8 @@ static bool read_kallsyms_file(struct module_state *state, const char *path)
 	error_destroy(error ? error : input_load(&state->list));
 	bool is_compressed = unpack_file(state->list.content, &state->unpacked);
 
+	if (!is_compressed && state->unpacked.length >= UNPACKED_FILE_LIMIT)
+		note_rejection(state, path, PAST_UNPACKED_FILE_LIMIT);
 	return read_kallsyms(state, state->list.path,
 			     is_compressed ? buffer_as_bytes(&state->unpacked)
 					   : state->list.content);

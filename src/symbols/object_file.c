@@ -8,6 +8,7 @@ static bool read_headers(struct object_file *file)
 	    (unpack_file(file->input.content, &file->unpacked) &&
 	     elf_init(&file->elf, buffer_as_bytes(&file->unpacked))))
 		return true;
+	file->was_too_large = file->unpacked.length >= UNPACKED_FILE_LIMIT;
 	object_file_close(file);
 	return false;
 }

@@ -9,6 +9,7 @@ struct object_file {
 	struct input input;
 	struct buffer unpacked;
 	struct elf elf;
+	bool was_too_large; // the last that failed to open
 };
 
 // Each is false, and leaves the file closed, unless it finds an ELF file, plain or compressed.

@@ -10,6 +10,7 @@
 #include "symbols/build_id.h"
 #include "symbols/debuginfod.h"
 #include "symbols/evidence.h"
+#include "symbols/unpack.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -96,6 +97,8 @@ static void try_path(struct search *search, enum proof proof, char *path)
 		return;
 	if (object_file_open(search->file, path))
 		judge(search, proof);
+	else if (search->file->was_too_large)
+		reject(search, path, PAST_UNPACKED_FILE_LIMIT);
 	else if (proof != PROOF_BUILD_ID && !access(path, F_OK))
 		reject(search, path, "cannot be read as an ELF file");
 }

@@ -5,7 +5,6 @@
 #include <lzma.h>
 #endif
 
-#define FILE_SIZE_LIMIT ((size_t)1 << 30)
 #define XZ_STEP_SIZE ((size_t)1 << 16)
 
 static struct error *unpack(enum compression method, struct bytes from, size_t limit,
@@ -28,8 +27,9 @@ struct error *unpack_exactly(enum compression method, struct bytes from, uint64_
 	size_t start = out->length;
 
 	if (size > UNPACKED_SIZE_LIMIT)
-		return error_failed("%" PRIu64 " bytes are more than the limit of %" PRIu64, size,
-				    (uint64_t)UNPACKED_SIZE_LIMIT);
+		return error_failed("%" PRIu64 " bytes are more than the limit of %" PRIu64
+				    " (UNPACKED_SIZE_LIMIT)",
+				    size, (uint64_t)UNPACKED_SIZE_LIMIT);
 	TRY(unpack(method, from, (size_t)size + 1, out));
 	if (out->length - start != size)
 		return error_failed("the compressed data is not of the stated size");
@@ -40,9 +40,9 @@ static bool unpack_xz(struct bytes from UNUSED, struct buffer *out UNUSED)
 {
 #if HAVE_LZMA
 	lzma_stream stream = { .next_in = from.data, .avail_in = from.size };
-	lzma_ret result = lzma_stream_decoder(&stream, FILE_SIZE_LIMIT, 0);
+	lzma_ret result = lzma_stream_decoder(&stream, UNPACKED_FILE_LIMIT, 0);
 
-	while (result == LZMA_OK && stream.total_out < FILE_SIZE_LIMIT) {
+	while (result == LZMA_OK && stream.total_out < UNPACKED_FILE_LIMIT) {
 		stream.next_out = (uint8_t *)buffer_reserve(out, XZ_STEP_SIZE);
 		stream.avail_out = XZ_STEP_SIZE;
 		result = lzma_code(&stream, LZMA_FINISH);
@@ -62,8 +62,8 @@ bool unpack_file(struct bytes from, struct buffer *out)
 
 	if (!is_zstd && !text_starts_with(start, TEXT("\x1f\x8b")))
 		return unpack_xz(from, out);
-	struct error *error =
-		unpack(is_zstd ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, from, FILE_SIZE_LIMIT, out);
+	struct error *error = unpack(is_zstd ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, from,
+				     UNPACKED_FILE_LIMIT, out);
 	bool is_whole = !error;
 
 	error_destroy(error);

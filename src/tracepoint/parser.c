@@ -64,6 +64,7 @@ static const struct term *descend(struct parser *parser, struct tokens *tokens,
 				  const struct term *(*parse)(struct parser *, struct tokens *))
 {
 	if (parser->depth == MAX_EXPRESSION_DEPTH) {
+		parser->builder.passed_limit = "MAX_EXPRESSION_DEPTH";
 		tokens->next = tokens->end;
 		return &term_unknown;
 	}
@@ -175,8 +176,11 @@ static const struct term *parse_statements(struct parser *parser, struct tokens 
 	const struct term *value = &term_unknown;
 	struct tokens statement;
 
-	for (unsigned count = 0;
-	     count < MAX_EXPRESSION_DEPTH && tokens_split(&body, ";", &statement); count++) {
+	for (unsigned count = 0; tokens_split(&body, ";", &statement); count++) {
+		if (count == MAX_EXPRESSION_DEPTH) {
+			parser->builder.passed_limit = "MAX_EXPRESSION_DEPTH";
+			break;
+		}
 		if (tokens_at_end(&body))
 			value = parse_expression(parser, statement);
 		else if (!is_assertion(statement) && !parse_declaration(parser, statement))

@@ -104,15 +104,22 @@ static void add_step(struct compiler *compiler, const struct piece *piece)
 	vector_push(&compiler->formatted, step);
 }
 
+static bool give_up_at(struct compiler *compiler, const char *limit_name)
+{
+	compiler->parser.builder.passed_limit = limit_name;
+	return false;
+}
+
 // False if the event has to print its fields by name.
 static bool add_formatted_steps(struct compiler *compiler, struct text source,
 				struct arena *scratch)
 {
 	AUTO_BUFFER format = { 0 };
 
-	if (source.length > MAX_PRINT_FORMAT_SIZE ||
-	    compiler->tracepoint->field_count > MAX_FORMATTED_FIELDS)
-		return false;
+	if (source.length > MAX_PRINT_FORMAT_SIZE)
+		return give_up_at(compiler, "MAX_PRINT_FORMAT_SIZE");
+	if (compiler->tracepoint->field_count > MAX_FORMATTED_FIELDS)
+		return give_up_at(compiler, "MAX_FORMATTED_FIELDS");
 	compiler->arguments = tokens_of(source, scratch);
 	if (!tokens_accept_string(&compiler->arguments, &format) ||
 	    !(tokens_at_end(&compiler->arguments) || tokens_accept(&compiler->arguments, ",")))
@@ -237,7 +244,8 @@ const struct plan *plan_compile(struct tracepoint *tracepoint)
 	struct compiler compiler = {
 		.tracepoint = tracepoint,
 		.arena = &data->arena,
-		.parser = { { &data->arena, data->word_size, 0 }, tracepoint, NULL, 0 },
+		.parser = { .builder = { .arena = &data->arena, .word_size = data->word_size },
+			    .tracepoint = tracepoint },
 		.mentions = arena_zeroed(&scratch, tracepoint->field_count),
 	};
 	const struct field *packed = tracepoint_packed_arguments(tracepoint);
@@ -253,6 +261,7 @@ const struct plan *plan_compile(struct tracepoint *tracepoint)
 	add_steps_by_name(&compiler);
 	plan->by_name = finish_steps(&compiler, compiler.by_name.items, compiler.by_name.count);
 	plan->unknown_count = compiler.unknown_count;
+	plan->passed_limit = compiler.parser.builder.passed_limit;
 	vector_deinit(&compiler.formatted);
 	vector_deinit(&compiler.by_name);
 	return plan;

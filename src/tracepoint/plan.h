@@ -42,7 +42,8 @@ struct steps {
 
 struct plan {
 	struct steps formatted, by_name;
-	size_t unknown_count; // of arguments
+	size_t unknown_count;     // of arguments
+	const char *passed_limit; // its name, if the format is past one
 };
 
 const struct plan *plan_compile(struct tracepoint *tracepoint);

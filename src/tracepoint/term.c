@@ -24,8 +24,10 @@ const struct term *term_create(struct term_builder *builder, struct term term)
 		is_constant &= term.operands[i]->kind == TERM_CONSTANT;
 		term.weight += term.operands[i]->weight;
 	}
-	if (term.weight > MAX_TERM_WEIGHT)
+	if (term.weight > MAX_TERM_WEIGHT) {
+		builder->passed_limit = "MAX_TERM_WEIGHT";
 		return &term_unknown;
+	}
 	if (is_constant && term.yields == YIELDS_NUMBER)
 		return term_constant(builder, term.type, term_compute(&term, NULL));
 	return arena_copy(builder->arena, &term, sizeof(term));

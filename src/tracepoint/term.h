@@ -75,7 +75,8 @@ struct term {
 struct term_builder {
 	struct arena *arena;
 	uint8_t word_size;
-	size_t payload_size; // that the TERM_FIELDs so far need
+	size_t payload_size;      // that the TERM_FIELDs so far need
+	const char *passed_limit; // its name, if one was why a term is unknown
 };
 
 extern const struct term term_unknown;

@@ -237,3 +237,14 @@ const char *tracing_data_bind(struct tracing_data *data, uint64_t id, struct eve
 	cls->big_endian = data->big_endian;
 	return tracepoint->full_name;
 }
+
+void tracing_data_note_limit(const struct trace *trace, const struct event_class *cls)
+{
+	const struct tracepoint *tracepoint = cls->tracepoint;
+
+	if (tracepoint && tracepoint->plan->passed_limit)
+		trace_note(
+			trace,
+			"%s: the print format of %s is past a limit (%s), and is not followed in full; `script --json` shows every field",
+			trace->path, tracepoint->full_name, tracepoint->plan->passed_limit);
+}

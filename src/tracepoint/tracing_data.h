@@ -60,3 +60,5 @@ void tracing_data_describe(const struct tracing_data *data, struct trace *trace)
 // Gives a class the fields and the printer of tracepoint `id`, whose payloads its events carry.
 // Returns "system:name", or NULL if there is no such tracepoint.
 const char *tracing_data_bind(struct tracing_data *data, uint64_t id, struct event_class *cls);
+// Says so if the class is bound to a print format that is past a limit.
+void tracing_data_note_limit(const struct trace *trace, const struct event_class *cls);

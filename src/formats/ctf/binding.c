@@ -14,8 +14,9 @@ struct error *ctf_count_fields(struct ctf_binder *binder, size_t count)
 {
 	binder->field_count += count;
 	if (binder->field_count > CTF_MAX_FIELDS)
-		return error_failed("the types unfold to more than %d fields, which is the limit",
-				    CTF_MAX_FIELDS);
+		return error_failed(
+			"the types unfold to more than %d fields, which is the limit (CTF_MAX_FIELDS)",
+			CTF_MAX_FIELDS);
 	return NULL;
 }
 
@@ -108,8 +109,9 @@ static bool find_targets(const struct ctf_binding *binding, const struct ctf_nod
 static struct error *take_slot(uint16_t *count, int first, int end, uint16_t *ret)
 {
 	if (first + *count == end)
-		return error_failed("more than %d lengths and selectors here, which is the limit",
-				    end - first);
+		return error_failed(
+			"more than %d lengths and selectors here, which is the limit (CTF_MAX_SLOTS)",
+			end - first);
 	*ret = (uint16_t)(first + (*count)++);
 	return NULL;
 }
@@ -248,8 +250,9 @@ static struct error *unfold(struct ctf_binder *binder, struct ctf_binding *bindi
 	const struct ctf_type *type = node->type;
 
 	if (depth > CTF_MAX_NESTING)
-		return error_failed("types are nested more than %d deep, which is the limit",
-				    CTF_MAX_NESTING);
+		return error_failed(
+			"types are nested more than %d deep, which is the limit (CTF_MAX_NESTING)",
+			CTF_MAX_NESTING);
 	TRY(ctf_count_fields(binder, type->member_count));
 	struct field *fields =
 		ARENA_ARRAY(&binder->metadata->arena, struct field, type->member_count);

@@ -37,9 +37,10 @@ static struct error *visit_entry(struct walk *walk, const char *folder, const ch
 	struct input stream;
 
 	if (++walk->entry_count > CTF_MAX_FOLDER_ENTRIES)
-		return error_failed("%s: more than %d files and folders, which is the limit; name "
-				    "the trace's own folder",
-				    folder, CTF_MAX_FOLDER_ENTRIES);
+		return error_failed(
+			"%s: more than %d files and folders, which is the limit (CTF_MAX_FOLDER_ENTRIES); name "
+			"the trace's own folder",
+			folder, CTF_MAX_FOLDER_ENTRIES);
 	if (stat(path, &status))
 		return trace < 0 ? NULL : error_from_errno("%s: cannot open", path);
 	if (S_ISDIR(status.st_mode))
@@ -82,9 +83,10 @@ static struct error *visit_folder(struct walk *walk, const char *path, const str
 		return NULL;
 	table_put(&walk->visited, identity, walk);
 	if (depth > CTF_MAX_FOLDER_DEPTH)
-		return error_failed("%s: more than %d folders deep, which is the limit; name the "
-				    "trace's own folder",
-				    path, CTF_MAX_FOLDER_DEPTH);
+		return error_failed(
+			"%s: more than %d folders deep, which is the limit (CTF_MAX_FOLDER_DEPTH); name the "
+			"trace's own folder",
+			path, CTF_MAX_FOLDER_DEPTH);
 	if (stat(metadata_path, &metadata_status) || !S_ISREG(metadata_status.st_mode))
 		return visit_entries(walk, path, -1, depth);
 	TRY(input_open_file(&folder.metadata, metadata_path));

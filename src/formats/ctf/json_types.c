@@ -30,7 +30,8 @@ static uint32_t read_alignment(struct fragment_parser *parser, struct json_objec
 
 	if (ctf_is_alignment(bits))
 		return (uint32_t)bits;
-	fragment_fail(parser, "'%s' must be a power of two up to %u", key, CTF_MAX_ALIGNMENT);
+	fragment_fail(parser, "'%s' must be a power of two up to %u (CTF_MAX_ALIGNMENT)", key,
+		      CTF_MAX_ALIGNMENT);
 	return 1;
 }
 

@@ -47,7 +47,7 @@ static char *describe_fault(const struct ctf_decoder *decoder)
 		return format_string("field '%s' is wider than 64 bits, which is the limit", name);
 	case CTF_TOO_MANY_ELEMENTS:
 		return format_string("field '%s' takes it past %" PRIu32
-				     " elements, which is the limit",
+				     " elements, which is the limit (CTF_MAX_ELEMENTS)",
 				     name, CTF_MAX_ELEMENTS);
 	default:
 		return format_string("field '%s' runs past the end of the %s", name,

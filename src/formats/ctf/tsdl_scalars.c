@@ -9,8 +9,9 @@ uint32_t tsdl_alignment(struct tsdl_parser *parser, uint64_t bits)
 	if (ctf_is_alignment(bits))
 		return (uint32_t)bits;
 	tsdl_fail(&parser->lexer,
-		  "an alignment of %" PRIu64 " is not a power of two up to %" PRIu32, bits,
-		  CTF_MAX_ALIGNMENT);
+		  "an alignment of %" PRIu64 " is not a power of two up to %" PRIu32
+		  " (CTF_MAX_ALIGNMENT)",
+		  bits, CTF_MAX_ALIGNMENT);
 	return 1;
 }
 

@@ -224,9 +224,10 @@ static struct error *add_stream(struct stream_writer *writer, int64_t cpu, bool 
 	vector_push(&writer->streams, stream);
 	writer->packet_size = MIN(LARGEST_PACKET_SIZE, ALL_PACKETS_SIZE / writer->streams.count);
 	if (writer->streams.count > CTF_MAX_WRITTEN_STREAMS)
-		return error_failed("%s: the trace needs more than the limit of %d streams; "
-				    "choose fewer CPUs with -C",
-				    writer->folder->path, CTF_MAX_WRITTEN_STREAMS);
+		return error_failed(
+			"%s: the trace needs more than the limit of %d streams (CTF_MAX_WRITTEN_STREAMS); "
+			"choose fewer CPUs with -C",
+			writer->folder->path, CTF_MAX_WRITTEN_STREAMS);
 	return NULL;
 }
 
@@ -308,7 +309,7 @@ static struct error *assign_id(struct stream_writer *writer, struct event_layout
 		return NULL;
 	if (layout->id == CTF_MAX_WRITTEN_CLASSES)
 		return error_failed(
-			"%s: the trace needs more than the limit of %d event classes; choose fewer with --filter",
+			"%s: the trace needs more than the limit of %d event classes (CTF_MAX_WRITTEN_CLASSES); choose fewer with --filter",
 			writer->folder->path, CTF_MAX_WRITTEN_CLASSES);
 	table_add(&writer->layouts_by_key, hash, layout);
 	vector_push(&writer->layouts, layout);

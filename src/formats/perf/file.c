@@ -40,9 +40,10 @@ void perf_file_add_event(struct perf_file *file, const struct perf_attr *attr, s
 	if (ids.count && perf_event_by_id(file, words_at(ids, 0)))
 		return;
 	if (file->events.count == PERF_EVENT_LIMIT) {
-		trace_damage(file->trace, 0,
-			     "more than the limit of %d events; the rest are left out",
-			     PERF_EVENT_LIMIT);
+		trace_damage(
+			file->trace, 0,
+			"more than the limit of %d events (PERF_EVENT_LIMIT); the rest are left out",
+			PERF_EVENT_LIMIT);
 		return;
 	}
 	// All at once, since workers index it while the reader may be adding to it.

@@ -43,6 +43,7 @@ static void describe_payload(struct perf_file *file, struct perf_event *event)
 	if (event->attr.type == ATTR_TRACEPOINT && file->tracing_data)
 		event->tracepoint_name =
 			tracing_data_bind(file->tracing_data, event->attr.config, cls);
+	tracing_data_note_limit(file->trace, cls);
 	if (!(event->attr.sample_type & SAMPLE_RAW)) {
 		cls->field_count = 0;
 		cls->methods.print = NULL;

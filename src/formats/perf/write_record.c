@@ -56,9 +56,10 @@ static struct error *check_size(uint32_t type, size_t size)
 {
 	if (size <= RECORD_MAX_SIZE)
 		return NULL;
-	return error_failed("a %s record of %zu bytes is over perf.data's limit of %d",
-			    record_type_name(type) ? record_type_name(type) : "new kind of", size,
-			    RECORD_MAX_SIZE);
+	return error_failed(
+		"a %s record of %zu bytes is over perf.data's limit of %d (RECORD_MAX_SIZE)",
+		record_type_name(type) ? record_type_name(type) : "new kind of", size,
+		RECORD_MAX_SIZE);
 }
 
 struct error *perf_sample_append(struct buffer *out, bool big_endian, uint16_t misc,

@@ -81,9 +81,10 @@ static struct error *inflate(struct trace *trace, struct rtems_dump *dump, size_
 	dump->storage = inflated;
 	dump->content = buffer_as_bytes(&inflated);
 	if (inflated.length > room)
-		return error_failed("%s: inflates to more than the limit of %zu MiB; "
-				    "inflate it with another tool and give the raw stream",
-				    trace->path, RTEMS_MAX_INFLATED_SIZE >> 20);
+		return error_failed(
+			"%s: inflates to more than the limit of %zu MiB (RTEMS_MAX_INFLATED_SIZE); "
+			"inflate it with another tool and give the raw stream",
+			trace->path, RTEMS_MAX_INFLATED_SIZE >> 20);
 	if (!is_whole && !is_known_cut && is_stream(dump->content))
 		rtems_dump_damage(
 			trace, dump, inflated.length,
@@ -122,7 +123,7 @@ static struct error *add_console_dumps(struct trace *trace, struct bytes input, 
 		TRY(add_dump(trace, dump, found.fault, room, dumps));
 		if (dumps->count > RTEMS_MAX_DUMPS)
 			return error_failed(
-				"%s: line %zu: more than the limit of %d dumps; split the log",
+				"%s: line %zu: more than the limit of %d dumps (RTEMS_MAX_DUMPS); split the log",
 				trace->path, found.start.line, RTEMS_MAX_DUMPS);
 		bool is_kept = dumps->count > earlier;
 

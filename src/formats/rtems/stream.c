@@ -64,7 +64,7 @@ static struct error *read_header(struct rtems_stream *stream, const uint8_t *end
 		return NULL;
 	if (last_processor >= RTEMS_MAX_PROCESSORS)
 		return error_failed("the header names processor %" PRIu64
-				    ", but the limit is %d processors",
+				    ", but the limit is %d processors (RTEMS_MAX_PROCESSORS)",
 				    last_processor, RTEMS_MAX_PROCESSORS);
 	if (!frequency || frequency > UINT32_MAX)
 		return error_failed("the header gives a counter frequency of %" PRIu64

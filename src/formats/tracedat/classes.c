@@ -52,6 +52,7 @@ struct ring_class *ring_class_create(const struct container *container, uint16_t
 
 	if (!name)
 		return cls;
+	tracing_data_note_limit(trace, &cls->cls);
 	cls->mode = MODE_KERNEL;
 	cls->pid = tracepoint_field(tracepoint, TEXT("common_pid"));
 	if (cls->pid)

@@ -112,19 +112,21 @@ struct bytes chunk_take(struct cursor *cursor, bool *is_cut)
 }
 
 struct error *chunk_decompress(struct decompressor *decompressor, struct bytes chunk, bool is_cut,
-			       size_t limit, struct buffer *out)
+			       struct room room, struct buffer *out)
 {
 	size_t start = out->length;
 
 	if (!decompressor)
 		return error_failed("data is marked as compressed in a file that names no method");
 	decompressor_reset(decompressor);
-	struct error *error = decompressor_feed(decompressor, &chunk, limit + 1, out);
+	struct error *error = decompressor_feed(decompressor, &chunk, room.size + 1, out);
 
-	if (out->length - start > limit) {
-		error = error_first(error,
-				    error_failed("compressed data grows past the limit of %zu KiB",
-						 limit >> 10));
+	if (out->length - start > room.size) {
+		error = error_first(
+			error,
+			error_failed(
+				"compressed data grows past the %zu KiB that the limit (%s) leaves it",
+				room.size >> 10, room.limit_name));
 	} else if (decompressor_at_end(decompressor)) {
 		error_destroy(error); // at the padding after it
 		return NULL;
@@ -235,7 +237,8 @@ struct error *container_add_instance(struct container *container, struct text na
 	struct tracing_data *data = container->data;
 
 	if (data->instances.count == MAX_INSTANCES)
-		return error_failed("it has more instances than the limit of %d", MAX_INSTANCES);
+		return error_failed("it has more instances than the limit of %d (MAX_INSTANCES)",
+				    MAX_INSTANCES);
 	*ret = (uint16_t)data->instances.count;
 	vector_push(&data->instances, name_create(&data->arena, name));
 	return NULL;
@@ -249,13 +252,14 @@ struct error *container_add_cpu(struct container *container, struct cpu_pages pa
 	if (!size)
 		return NULL;
 	if (container->cpus.count == MAX_CPU_STREAMS)
-		return error_failed("it has more CPU buffers than the limit of %d",
-				    MAX_CPU_STREAMS);
+		return error_failed(
+			"it has more CPU buffers than the limit of %d (MAX_CPU_STREAMS)",
+			MAX_CPU_STREAMS);
 	if (pages.page_size <= container->ring.entries_offset ||
 	    pages.page_size > MAX_RING_PAGE_SIZE)
 		return error_failed("its page size of %" PRIu32
 				    " is below a page's header or past the limit of %" PRIu32
-				    " MiB",
+				    " MiB (MAX_RING_PAGE_SIZE)",
 				    pages.page_size, MAX_RING_PAGE_SIZE >> 20);
 	if (!bytes_contain(file, offset, size)) {
 		pages.is_cut = true;

@@ -16,6 +16,12 @@
 
 #define CHUNK_COUNT_SIZE 4 // of the count that leads compressed pages
 
+// One chunk's share of a limit on decompressed data.
+struct room {
+	size_t size;
+	const char *limit_name;
+};
+
 // The marks of version 6. Each takes ten bytes, with its terminator.
 #define MARK_OPTIONS "options  "
 #define MARK_LATENCY "latency  "
@@ -91,7 +97,7 @@ struct cursor container_cursor(const struct container *container, uint64_t offse
 struct bytes chunk_take(struct cursor *cursor, bool *is_cut);
 // Appends its content. Of a chunk that is cut short, that is as much as can be had.
 struct error *chunk_decompress(struct decompressor *decompressor, struct bytes chunk, bool is_cut,
-			       size_t limit, struct buffer *out);
+			       struct room room, struct buffer *out);
 
 // What the two versions share.
 struct error *container_use_headers(struct container *container);

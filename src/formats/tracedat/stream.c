@@ -40,9 +40,9 @@ static bool read_chunk(struct stream *stream, const struct container *container)
 	stream->place = stream->chunks.position;
 	stream->chunk.length = 0;
 	struct bytes chunk = chunk_take(&stream->chunks, &is_cut);
+	struct room room = { MAX_CHUNK_MEMORY / container->cpus.count, "MAX_CHUNK_MEMORY" };
 	struct error *error =
-		chunk_decompress(container->decompressor, chunk, is_cut,
-				 MAX_CHUNK_MEMORY / container->cpus.count, &stream->chunk);
+		chunk_decompress(container->decompressor, chunk, is_cut, room, &stream->chunk);
 
 	if (error)
 		report_loss(stream, container, error->message, "the events in this chunk are lost");

@@ -64,20 +64,21 @@ static struct cursor section_cursor(struct container *container, const struct se
 {
 	struct cursor cursor = cursor_over(section->content, container->data->big_endian);
 	struct buffer content = { 0 };
-	size_t room = MAX_SECTION_SIZE;
+	size_t allowed = MAX_SECTION_SIZE;
 
 	if (!section->is_compressed)
 		return cursor;
 	vector_each(earlier, &container->decompressed)
-		room -= earlier->length;
+		allowed -= earlier->length;
 	if (section->id == OPTION_BUFFER_TEXT)
 		cursor_skip(&cursor, CHUNK_COUNT_SIZE);
 	for (bool is_cut; cursor.left;) {
 		struct bytes chunk = chunk_take(&cursor, &is_cut);
+		struct room room = { allowed - content.length, "MAX_SECTION_SIZE" };
 
 		if (container_report(container, section->start,
-				     chunk_decompress(container->decompressor, chunk, is_cut,
-						      room - content.length, &content)))
+				     chunk_decompress(container->decompressor, chunk, is_cut, room,
+						      &content)))
 			break;
 	}
 	vector_push(&container->decompressed, content);

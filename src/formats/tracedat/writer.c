@@ -232,8 +232,9 @@ static void note_omissions(const struct writer *writer)
 		trace_note(
 			trace,
 			"left out %" PRIu64
-			" events: trace.dat holds only tracepoints that have a time and a payload of under %u KiB",
-			writer->left_out_count, (unsigned)SPOOL_PAGE_SIZE >> 10);
+			" events: trace.dat holds only tracepoints that have a time, "
+			"a payload of up to %u bytes (MAX_SPOOLED_EVENT_SIZE) and a CPU below %d (MAX_CPU_STREAMS)",
+			writer->left_out_count, (unsigned)MAX_SPOOLED_EVENT_SIZE, MAX_CPU_STREAMS);
 	if (writer->chain_count)
 		trace_note(trace,
 			   "left out the call chains of %" PRIu64

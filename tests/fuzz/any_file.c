@@ -1,5 +1,6 @@
 // One file of any format, through one of the views and writers: perf.data with its tracing data,
 // packs and stack dumps, trace.dat and RTEMS. Its seeds decide which of those a run explores.
+// What follows BINARY_MARK is a second file, which the first knows as "/100".
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,6 +16,10 @@
 #include "views/script/columns.h"
 #include "views/script/script.h"
 #include "views/timeline/trace_event.h"
+
+#define BINARY_MARK "\0BINARY"
+#define BINARY_DESCRIPTOR 100
+#define TRACE_DESCRIPTOR 101
 
 enum view {
 	VIEW_PERF_TEXT,
@@ -110,10 +115,10 @@ static struct error *create_sink(enum view view, struct session *session, struct
 
 static struct error *run_view(enum view view, const char *path, struct output *output)
 {
-	// The symbol folders are empty, so that a run depends on nothing but its input.
+	// These folders hold no other binary, so that a run depends on nothing but its input.
 	struct session_options options = { .inputs = &(struct session_input){ .path = path },
 					   .input_count = 1,
-					   .symbols = { .symfs = TEST_DATA "/perf",
+					   .symbols = { .symfs = "/proc/self/fd",
 							.buildid_dir = TEST_DATA "/perf" },
 					   .thread_count = 1 };
 	AUTO_SESSION *session = NULL;
@@ -127,18 +132,30 @@ static struct error *run_view(enum view view, const char *path, struct output *o
 	return error;
 }
 
+static void open_in_memory(int descriptor, struct bytes content)
+{
+	int file = memfd_create("input", 0);
+
+	if (write_fully(file, content, "input") || dup2(file, descriptor) < 0)
+		abort();
+	close(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct bytes input = { data, size };
-	int descriptor = memfd_create("trace", 0);
-	AUTO_FREE char *path = format_string("/proc/self/fd/%d", descriptor);
+	const uint8_t *mark = memmem(data, size, BINARY_MARK, sizeof(BINARY_MARK));
+	size_t trace_size = mark ? (size_t)(mark - data) : size;
+	AUTO_FREE char *path = format_string("/proc/self/fd/%d", TRACE_DESCRIPTOR);
 	AUTO_OUTPUT output = { 0 };
 
-	if (write_fully(descriptor, input, path) || output_open(&output, "/dev/null", false))
+	open_in_memory(TRACE_DESCRIPTOR, bytes_slice(input, 0, trace_size));
+	open_in_memory(BINARY_DESCRIPTOR,
+		       bytes_slice(input, trace_size + sizeof(BINARY_MARK), SIZE_MAX));
+	if (output_open(&output, "/dev/null", false))
 		abort();
 	error_destroy(run_view((enum view)(hash_bytes(input) % VIEW_COUNT), path, &output));
-	close(descriptor);
 	return 0;
 }

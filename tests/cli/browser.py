@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 FLAGS = ["--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
          "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PATIENCE_SECONDS = 60
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -62,13 +64,16 @@ class Browser:
 
     def wait_until(self, condition: str) -> None:
         """And then until the page is drawn."""
+        give_up = time.monotonic() + PATIENCE_SECONDS
         while not self.evaluate(condition):
+            if time.monotonic() > give_up:
+                raise TimeoutError(condition)
             self.evaluate(NEXT_FRAME)
         self.evaluate(NEXT_FRAME)
 
     def open(self, path: Path) -> None:
         self.notices.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=path.resolve(strict=True).as_uri())
         while not self.heard("Page.loadEventFired"):
             self.notices.append(self.receive())
         if not self.heard("Log.entryAdded") + self.heard("Runtime.exceptionThrown"):

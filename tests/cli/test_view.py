@@ -206,7 +206,7 @@ class Page(CommandTest):
                 for row in csv.DictReader(io.StringIO(self.output("pcie", "stats", "--csv", "-i", trace)))]
         page = self.show("-i", trace)
         self.assertCountEqual([[cell.replace(",", "") for cell in row] for row in page.rows("#traffic")], want)
-        self.assertEqual([page.on(f"#{name}", "hidden") for name in ("pcie", "timeline", "profile")], [False, True, True])
+        self.assertEqual([page.on(f"#{name}", "checkVisibility()") for name in ("pcie", "timeline", "profile")], [True, False, False])
 
     def test_empty_and_damaged_recordings(self) -> None:
         self.assertIn("0 samples", self.show(recording=Recording().file(Recording().comm(1, 7, b"idle"))).text("#facts"))

@@ -11,6 +11,7 @@
 struct function {
 	const struct name *name;
 	const struct module *module;
+	const struct symbol *symbol; // tells static functions of one name apart; NULL if inlined
 	uint32_t number;
 };
 
@@ -24,7 +25,7 @@ static bool function_matches(const void *first, const void *second)
 {
 	const struct function *a = first, *b = second;
 
-	return a->name == b->name && a->module == b->module;
+	return a->name == b->name && a->module == b->module && a->symbol == b->symbol;
 }
 
 static void describe_function(struct buffer *payload, const struct name *name,
@@ -48,13 +49,15 @@ static uint32_t *describe_functions(struct buffer *payload, const struct stack_t
 	AUTO_BUFFER text = { 0 };
 
 	payload_begin_value(payload, "functions");
-	buffer_string(payload, "[{\"name\":\"[rare stacks]\",\"binary\":\"\",\"kind\":\"unnamed\"}");
+	buffer_string(payload,
+		      "[{\"name\":\"[rare stacks]\",\"binary\":\"\",\"kind\":\"unnamed\"}");
 	for (size_t i = 0; i < table->frames.count; i++) {
 		const struct frame *frame = table->frames.items[i].frame;
 
 		text.length = 0;
 		frame_function_name(&text, frame);
 		struct function key = { names_intern(&names, buffer_as_text(&text)), frame->module,
+					frame->is_inlined ? NULL : frame->symbol,
 					(uint32_t)known.count + 1 };
 		uint64_t hash = hash_combine((uintptr_t)key.name, (uintptr_t)key.module);
 		struct function *function = table_find(&known, hash, function_matches, &key);

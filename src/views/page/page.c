@@ -182,7 +182,7 @@ struct sink *page_sink_create(const struct catalog *catalog, struct filter *filt
 	struct page *page = NEW(struct page);
 
 	*page = (struct page){
-		.sink = { SUMMARY_KINDS | TIMELINE_KINDS, .output = output, .process = process,
+		.sink = { TIMELINE_KINDS | KIND(EVENT_AUX), .output = output, .process = process,
 			  .commit = commit, .finish = finish, .destroy = destroy },
 		.listener.on_run = add_run,
 		.timeline = timeline_create(catalog, filter, &page->listener),

@@ -31,8 +31,10 @@ struct xt_error *xt_open(const char *path, const struct xt_options *given, struc
 		&(struct session_options){
 			.inputs = &trace->input,
 			.input_count = 1,
-			.symbols = { .symfs = options.symfs, .kallsyms = options.kallsyms,
-				     .vmlinux = options.vmlinux, .buildid_dir = options.buildid_dir },
+			.symbols = { .symfs = options.symfs,
+				     .kallsyms = options.kallsyms,
+				     .vmlinux = options.vmlinux,
+				     .buildid_dir = options.buildid_dir },
 			.filter.expression = options.filter,
 			.on_message = options.on_message,
 			.context = options.context,
@@ -83,7 +85,8 @@ struct xt_error *xt_next(struct xt_trace *trace, const struct xt_event **ret)
 	if (trace->next == trace->batch.count) {
 		if (trace->is_started && !trace->batch.count)
 			return NULL;
-		struct error *error = session_read(trace->session, KIND(EVENT_SAMPLE), &trace->batch);
+		struct error *error =
+			session_read(trace->session, KIND(EVENT_SAMPLE), &trace->batch);
 
 		trace->is_started = true;
 		trace->next = 0;
@@ -102,13 +105,15 @@ struct xt_error *xt_next(struct xt_trace *trace, const struct xt_event **ret)
 
 static bool writes_big_endian(const struct xt_trace *trace, unsigned flags)
 {
-	return flags & (XT_BIG_ENDIAN | XT_LITTLE_ENDIAN) ? flags & XT_BIG_ENDIAN : trace->trace->big_endian;
+	return flags & (XT_BIG_ENDIAN | XT_LITTLE_ENDIAN) ? flags & XT_BIG_ENDIAN
+							  : trace->trace->big_endian;
 }
 
 static struct error *start_writing(struct xt_trace *trace, const char *path)
 {
 	if (trace->is_started)
-		return error_usage("%s: events have been read from it; open it again to write it", trace->trace->path);
+		return error_usage("%s: events have been read from it; open it again to write it",
+				   trace->trace->path);
 	return output_refuse_input(path, trace->trace->path);
 }
 
@@ -139,7 +144,8 @@ static struct error *write_perf(struct xt_trace *trace, const char *path, unsign
 
 static struct error *write_ctf(struct xt_trace *trace, const char *path, unsigned flags)
 {
-	struct ctf_write_options options = { flags & XT_CTF_2 ? 2 : 1, writes_big_endian(trace, flags) };
+	struct ctf_write_options options = { flags & XT_CTF_2 ? 2 : 1,
+					     writes_big_endian(trace, flags) };
 	AUTO_OUTPUT output = { 0 };
 
 	TRY(start_writing(trace, path));

@@ -33,7 +33,8 @@ struct error *output_refuse_input(const char *path, const char *input_path)
 	const char *input = strcmp(input_path, "-") ? input_path : "/dev/stdin";
 
 	if (is_within(input, path) || is_within(path, input))
-		return error_usage("%s: is an input, which is never overwritten; choose another name", path);
+		return error_usage(
+			"%s: is an input, which is never overwritten; choose another name", path);
 	return NULL;
 }
 

@@ -5,13 +5,16 @@
 static const char *table_name = "events";
 
 static const struct option_spec csv_options[] = {
-	{ 0, "table", "NAME", "csv: the table to write, as `crosstrace sql` lists them (default: events)", .string = &table_name },
+	{ 0, "table", "NAME",
+	  "csv: the table to write, as `crosstrace sql` lists them (default: events)",
+	  .string = &table_name },
 	{ 0 },
 };
 
 static struct error *create_csv(const struct conversion *conversion, struct sink **ret)
 {
-	*ret = tables_sink_create(session_catalog(conversion->session), csv_writer_create(table_name, conversion->output));
+	*ret = tables_sink_create(session_catalog(conversion->session),
+				  csv_writer_create(table_name, conversion->output));
 	return NULL;
 }
 
@@ -24,5 +27,9 @@ static struct error *create_sqlite(const struct conversion *conversion, struct s
 	return NULL;
 }
 
-const struct convert_target csv_target = { .name = "csv", .suffixes = ".csv", .options = csv_options, .create_sink = create_csv };
-const struct convert_target sqlite_target = { .name = "sqlite", .suffixes = ".sqlite .sqlite3 .db", .create_sink = create_sqlite };
+const struct convert_target csv_target = {
+	.name = "csv", .suffixes = ".csv", .options = csv_options, .create_sink = create_csv
+};
+const struct convert_target sqlite_target = { .name = "sqlite",
+					      .suffixes = ".sqlite .sqlite3 .db",
+					      .create_sink = create_sqlite };

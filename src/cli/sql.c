@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "views/tables/database.h"
 
-#define LIST_TABLES \
+#define LIST_TABLES                                                                                   \
 	"SELECT t.name AS \"table\", group_concat(c.name, ', ') AS columns FROM sqlite_schema AS t, " \
 	"pragma_table_info(t.name) AS c WHERE t.type IN ('table', 'view') GROUP BY t.name ORDER BY t.rowid"
 
@@ -24,7 +24,8 @@ static struct error *run(char **operands)
 	if (as_csv && as_json)
 		return error_usage("--csv and --json cannot be combined");
 	TRY(cli_open(&session));
-	TRY(database_query_create(operands[0] ? operands[0] : LIST_TABLES, style, cli_stdout(), &writer));
+	TRY(database_query_create(operands[0] ? operands[0] : LIST_TABLES, style, cli_stdout(),
+				  &writer));
 	return cli_run(session, tables_sink_create(session_catalog(session), writer));
 }
 
@@ -32,10 +33,11 @@ const struct command sql_command = {
 	.name = "sql",
 	.summary = "Query a trace with SQL",
 	.operands = "[QUERY]",
-	.examples = "# the tables and their columns\n"
-		    "crosstrace sql -i perf.data\n"
-		    "crosstrace sql -i perf.data 'SELECT name, count(*) FROM events GROUP BY name'\n"
-		    "crosstrace sql -i perf.data --csv 'SELECT event_time, next_comm FROM sched_switch'\n",
+	.examples =
+		"# the tables and their columns\n"
+		"crosstrace sql -i perf.data\n"
+		"crosstrace sql -i perf.data 'SELECT name, count(*) FROM events GROUP BY name'\n"
+		"crosstrace sql -i perf.data --csv 'SELECT event_time, next_comm FROM sched_switch'\n",
 	.options = { options, input_options, symbol_options, filter_options },
 	.run = run,
 };

@@ -10,7 +10,8 @@ const struct value *event_values(const struct event *event, struct arena *scratc
 	if (cls->methods.decode)
 		cls->methods.decode(event, scratch, values);
 	else
-		fields_read(cls->fields, cls->field_count, event->payload, cls->big_endian, scratch, values);
+		fields_read(cls->fields, cls->field_count, event->payload, cls->big_endian, scratch,
+			    values);
 	return values;
 }
 

@@ -8,7 +8,8 @@ ALWAYS_INLINE void read_number(const struct field *field, const uint8_t *from, b
 	uint64_t number = load_uint(from, field->size, big_endian);
 
 	ret->field = field;
-	ret->number = field->kind == FIELD_SIGNED ? (uint64_t)sign_extend(number, field->size * 8) : number;
+	ret->number = field->kind == FIELD_SIGNED ? (uint64_t)sign_extend(number, field->size * 8)
+						  : number;
 	ret->count = 0;
 }
 
@@ -27,7 +28,9 @@ ALWAYS_INLINE void read_field(const struct field *field, struct bytes payload, b
 	if (field->kind != FIELD_ARRAY) {
 		struct text text = text_of_bytes(bytes);
 
-		*ret = (struct value){ .field = field, .characters = text.data, .count = text.length };
+		*ret = (struct value){ .field = field,
+				       .characters = text.data,
+				       .count = text.length };
 		return;
 	}
 	const struct field *element = field->children;

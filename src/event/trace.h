@@ -54,7 +54,7 @@ struct trace {
 	struct trace_clock clock;
 	uint64_t first_time, last_time; // of samples, if the header has them
 	uint64_t identity; // a hash that tells recordings apart; final once a sample has been read
-	uint64_t lost_samples;          // what report calls so; complete after the last event
+	uint64_t lost_samples; // what report calls so; complete after the last event
 	VECTOR(struct trace_property) properties; // more for `info` to show
 
 	VECTOR(struct recorded_binary) binaries;

@@ -60,8 +60,12 @@ static void identify(struct feed *feed, const struct batch *batch)
 	batch_each(event, batch) {
 		if (event->cls->kind != EVENT_SAMPLE)
 			continue;
-		hash = hash_combine(hash_string(hash, event->cls->name.raw.data), (uint32_t)event->tid);
-		trace->identity = hash_combine(hash, event->has & HAS_TIME ? event->time : hash_bytes(event->payload) + feed->source->bytes_total);
+		hash = hash_combine(hash_string(hash, event->cls->name.raw.data),
+				    (uint32_t)event->tid);
+		trace->identity = hash_combine(hash, event->has & HAS_TIME
+							     ? event->time
+							     : hash_bytes(event->payload) +
+								       feed->source->bytes_total);
 		feed->is_identified = true;
 		return;
 	}

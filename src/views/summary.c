@@ -233,8 +233,7 @@ static void print_events(const struct summary *summary, const struct trace *trac
 
 	vector_each(tally, &summary->classes) {
 		const struct event_class *cls = tally->cls;
-		bool is_relevant =
-			tally->count || class_was_asked_for(cls);
+		bool is_relevant = tally->count || class_was_asked_for(cls);
 
 		if (cls->trace != trace || cls->kind != EVENT_SAMPLE || !is_relevant ||
 		    (++listed > LISTED_EVENTS && !in_full))

@@ -15,7 +15,8 @@ struct csv {
 	VECTOR(bool) is_listed;
 };
 
-void cell_print(struct buffer *out, const struct cell *cell, void (*print_text)(struct buffer *, struct text))
+void cell_print(struct buffer *out, const struct cell *cell,
+		void (*print_text)(struct buffer *, struct text))
 {
 	if (cell->kind == CELL_INTEGER)
 		buffer_signed(out, cell->integer);
@@ -48,7 +49,8 @@ static struct error *write_rows(struct row_writer *writer, const struct relation
 		return NULL;
 	}
 	for (size_t i = 0; !csv->has_heading && i < table->column_count; i++)
-		buffer_printf(&csv->out, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ',' : '\n');
+		buffer_printf(&csv->out, "%s%c", table->columns[i].name,
+			      i + 1 < table->column_count ? ',' : '\n');
 	csv->has_heading = true;
 	for (size_t i = 0; i < count; i++)
 		csv_print_row(&csv->out, rows[i], table->column_count);
@@ -61,7 +63,8 @@ static struct error *finish(struct row_writer *writer)
 
 	if (csv->has_heading)
 		return NULL;
-	return error_usage("--table %s: this trace has the tables events%s", csv->table_name, buffer_terminate(&csv->other_names));
+	return error_usage("--table %s: this trace has the tables events%s", csv->table_name,
+			   buffer_terminate(&csv->other_names));
 }
 
 static void destroy(struct row_writer *writer)
@@ -78,7 +81,8 @@ struct row_writer *csv_writer_create(const char *table_name, struct output *outp
 {
 	struct csv *csv = NEW(struct csv);
 
-	csv->writer = (struct row_writer){ !strcasecmp(table_name, "events"), write_rows, finish, destroy };
+	csv->writer = (struct row_writer){ !strcasecmp(table_name, "events"), write_rows, finish,
+					   destroy };
 	csv->table_name = table_name;
 	csv->output = output;
 	return &csv->writer;

@@ -27,19 +27,25 @@ struct database {
 
 static struct error *failure(const struct database *database)
 {
-	return error_failed("%s: %s", database->query ? "the temporary database" : database->output->path,
+	return error_failed("%s: %s",
+			    database->query ? "the temporary database" : database->output->path,
 			    sqlite3_errmsg(database->handle));
 }
 
 static struct error *execute(const struct database *database, const char *statements)
 {
-	return sqlite3_exec(database->handle, statements, NULL, NULL, NULL) ? failure(database) : NULL;
+	return sqlite3_exec(database->handle, statements, NULL, NULL, NULL) ? failure(database)
+									    : NULL;
 }
 
 static struct error *create_table(const struct database *database, const struct relation *table)
 {
-	// An integer column would round the text of an unsigned value to a real, so that has no type.
-	static const char *const types[] = { [CELL_INTEGER] = " INTEGER", [CELL_UNSIGNED] = "", [CELL_REAL] = " REAL", [CELL_TEXT] = " TEXT" };
+	// An integer column would round the text of an unsigned value to a real, so that has no
+	// type.
+	static const char *const types[] = { [CELL_INTEGER] = " INTEGER",
+					     [CELL_UNSIGNED] = "",
+					     [CELL_REAL] = " REAL",
+					     [CELL_TEXT] = " TEXT" };
 	AUTO_BUFFER text = { 0 };
 
 	buffer_printf(&text, "CREATE TABLE \"%s\" ", table->name);
@@ -65,7 +71,9 @@ static struct error *prepare_insert(const struct database *database, const struc
 			buffer_string(&text, i ? ",?" : "(?");
 		buffer_string(&text, row + 1 < row_count ? ")," : ")");
 	}
-	return sqlite3_prepare_v2(database->handle, buffer_terminate(&text), -1, ret, NULL) ? failure(database) : NULL;
+	return sqlite3_prepare_v2(database->handle, buffer_terminate(&text), -1, ret, NULL)
+		       ? failure(database)
+		       : NULL;
 }
 
 static void bind(sqlite3_stmt *statement, int position, const struct cell *cell)
@@ -77,7 +85,8 @@ static void bind(sqlite3_stmt *statement, int position, const struct cell *cell)
 	else if (cell->kind == CELL_REAL)
 		sqlite3_bind_double(statement, position, cell->real);
 	else
-		sqlite3_bind_text(statement, position, cell->text, (int)cell->length, SQLITE_STATIC);
+		sqlite3_bind_text(statement, position, cell->text, (int)cell->length,
+				  SQLITE_STATIC);
 }
 
 static struct error *write_rows(struct row_writer *writer, const struct relation *table,
@@ -132,14 +141,17 @@ static struct error *create_views(const struct database *database)
 		if (!inserter->table || !inserter->table->cls)
 			continue;
 		if (terms++)
-			buffer_string(&text, terms % UNION_LIMIT ? " UNION ALL " : ") UNION ALL SELECT * FROM (");
+			buffer_string(&text, terms % UNION_LIMIT ? " UNION ALL "
+								 : ") UNION ALL SELECT * FROM (");
 		print_select(&text, inserter->table);
 	}
 	buffer_string(&text, terms ? ");" : "SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0);");
-	buffer_string(&text, "CREATE UNIQUE INDEX \"frames by id\" ON frames (frame_id);"
-			     "CREATE UNIQUE INDEX \"stacks by id\" ON stacks (stack_id, depth);"
-			     "CREATE VIEW samples AS SELECT events.*, symbol, dso FROM events"
-			     " CROSS JOIN stacks USING (stack_id) CROSS JOIN frames USING (frame_id) WHERE depth = 0;");
+	buffer_string(
+		&text,
+		"CREATE UNIQUE INDEX \"frames by id\" ON frames (frame_id);"
+		"CREATE UNIQUE INDEX \"stacks by id\" ON stacks (stack_id, depth);"
+		"CREATE VIEW samples AS SELECT events.*, symbol, dso FROM events"
+		" CROSS JOIN stacks USING (stack_id) CROSS JOIN frames USING (frame_id) WHERE depth = 0;");
 	return execute(database, buffer_terminate(&text));
 }
 
@@ -148,8 +160,9 @@ static struct error *copy_out(const struct database *database)
 {
 	sqlite3_int64 size;
 	uint8_t *image = sqlite3_serialize(database->handle, "main", &size, 0);
-	struct error *error = image ? output_write(database->output, (struct bytes){ image, (size_t)size })
-				    : error_failed("the database is too large for a pipe; name a file with -o");
+	struct error *error =
+		image ? output_write(database->output, (struct bytes){ image, (size_t)size })
+		      : error_failed("the database is too large for a pipe; name a file with -o");
 
 	sqlite3_free(image);
 	return error;
@@ -162,7 +175,8 @@ static struct error *finish(struct row_writer *writer)
 	TRY(create_views(database));
 	TRY(execute(database, "COMMIT"));
 	if (database->query)
-		return query_run(database->handle, database->query, database->style, database->output);
+		return query_run(database->handle, database->query, database->style,
+				 database->output);
 	return database->output->partial_path ? NULL : copy_out(database);
 }
 
@@ -179,18 +193,28 @@ static void destroy(struct row_writer *writer)
 	free(database);
 }
 
-struct error *database_query_create(const char *query, enum query_style style, struct output *output,
-				    struct row_writer **ret)
+struct error *database_query_create(const char *query, enum query_style style,
+				    struct output *output, struct row_writer **ret)
 {
 	struct database *database = NEW(struct database);
 	// SQLite keeps a database without a name in memory, and spills it to a temporary file.
-	AUTO_FREE char *path = query || !output->partial_path ? format_string("%s", "") : realpath(output->partial_path, NULL);
+	AUTO_FREE char *path = query || !output->partial_path
+				       ? format_string("%s", "")
+				       : realpath(output->partial_path, NULL);
 
-	*database = (struct database){ .writer = { false, write_rows, finish, destroy }, .output = output, .query = query, .style = style };
-	struct error *error = sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL)
-				      ? failure(database)
-				      : execute(database, "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-							  "PRAGMA cache_size = -32768; PRAGMA user_version = " SCHEMA_VERSION "; BEGIN");
+	*database = (struct database){ .writer = { false, write_rows, finish, destroy },
+				       .output = output,
+				       .query = query,
+				       .style = style };
+	struct error *error =
+		sqlite3_open_v2(path, &database->handle,
+				SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+				NULL)
+			? failure(database)
+			: execute(database,
+				  "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+				  "PRAGMA cache_size = -32768; PRAGMA user_version = " SCHEMA_VERSION
+				  "; BEGIN");
 
 	if (error)
 		destroy(&database->writer);
@@ -204,7 +228,8 @@ struct error *database_query_create(const char *query, enum query_style style, s
 struct error *database_query_create(const char *query UNUSED, enum query_style style UNUSED,
 				    struct output *output UNUSED, struct row_writer **ret UNUSED)
 {
-	return error_failed("this build of crosstrace has no SQLite; use a full build, or --to csv");
+	return error_failed(
+		"this build of crosstrace has no SQLite; use a full build, or --to csv");
 }
 
 #endif

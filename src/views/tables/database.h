@@ -11,8 +11,8 @@ enum query_style {
 
 struct error *database_export_create(struct output *output, struct row_writer **ret);
 // Runs the statements of `query` once the tables are loaded, and prints their rows.
-struct error *database_query_create(const char *query, enum query_style style, struct output *output,
-				    struct row_writer **ret);
+struct error *database_query_create(const char *query, enum query_style style,
+				    struct output *output, struct row_writer **ret);
 
 struct sqlite3;
 

@@ -28,7 +28,8 @@ static uint64_t unsigned_argument(sqlite3_value *value)
 static void function_hex64(sqlite3_context *context, int count UNUSED, sqlite3_value **values)
 {
 	if (sqlite3_value_type(*values) != SQLITE_NULL)
-		sqlite3_result_text(context, format_string("0x%" PRIx64, unsigned_argument(*values)), -1, free);
+		sqlite3_result_text(
+			context, format_string("0x%" PRIx64, unsigned_argument(*values)), -1, free);
 }
 
 static void function_u64(sqlite3_context *context, int count UNUSED, sqlite3_value **values)
@@ -47,7 +48,7 @@ static void function_u64(sqlite3_context *context, int count UNUSED, sqlite3_val
 
 struct result {
 	enum query_style style;
-	size_t width; // in columns
+	size_t width;              // in columns
 	VECTOR(struct cell) cells; // the heading, then rows that are yet to be printed
 	VECTOR(size_t) widths;
 	bool has_begun;
@@ -80,7 +81,8 @@ static struct cell column_cell(sqlite3_stmt *statement, int column, struct arena
 	struct text text = { data, (size_t)sqlite3_column_bytes(statement, column) };
 	uint64_t number;
 
-	if (text.length == NUMBER_MAX_LENGTH && text_to_unsigned(text, 10, &number) && number > INT64_MAX)
+	if (text.length == NUMBER_MAX_LENGTH && text_to_unsigned(text, 10, &number) &&
+	    number > INT64_MAX)
 		return unsigned_cell(arena, number);
 	return (struct cell){ CELL_TEXT, (uint32_t)text.length, .text = arena_string(arena, text) };
 }
@@ -91,7 +93,8 @@ static void print_json_row(struct result *result, const struct cell *row)
 		buffer_char(&result->out, i ? ',' : '{');
 		buffer_json_string(&result->out, cell_text(&result->cells.items[i]));
 		buffer_char(&result->out, ':');
-		if (row[i].kind == CELL_NULL || (row[i].kind == CELL_REAL && !__builtin_isfinite(row[i].real)))
+		if (row[i].kind == CELL_NULL ||
+		    (row[i].kind == CELL_REAL && !__builtin_isfinite(row[i].real)))
 			buffer_string(&result->out, "null");
 		else
 			cell_print(&result->out, &row[i], buffer_json_string);
@@ -102,7 +105,9 @@ static void print_json_row(struct result *result, const struct cell *row)
 // Without `prints`, only widens the columns. A heading lies on the side that its first value does.
 static void print_aligned_row(struct result *result, const struct cell *row, bool prints)
 {
-	const struct cell *model = result->cells.count > result->width && row == result->cells.items ? row + result->width : row;
+	const struct cell *model = result->cells.count > result->width && row == result->cells.items
+					   ? row + result->width
+					   : row;
 	AUTO_BUFFER text = { 0 };
 
 	for (size_t i = 0; i < result->width; i++, text.length = 0) {
@@ -125,7 +130,8 @@ static struct error *print_rows(struct result *result, struct output *output)
 {
 	size_t first = result->has_begun || result->style == QUERY_JSON ? result->width : 0;
 
-	for (size_t at = 0; result->style == QUERY_ALIGNED && at < result->cells.count; at += result->width)
+	for (size_t at = 0; result->style == QUERY_ALIGNED && at < result->cells.count;
+	     at += result->width)
 		print_aligned_row(result, &result->cells.items[at], false);
 	for (size_t at = first; at < result->cells.count; at += result->width) {
 		if (result->style == QUERY_JSON)
@@ -143,29 +149,38 @@ static struct error *print_rows(struct result *result, struct output *output)
 
 static struct error *query_error(sqlite3 *database)
 {
-	enum error_kind kind = sqlite3_errcode(database) == SQLITE_ERROR ? ERROR_USAGE : ERROR_FAILED;
+	enum error_kind kind =
+		sqlite3_errcode(database) == SQLITE_ERROR ? ERROR_USAGE : ERROR_FAILED;
 
-	return error_create(kind, "the query failed: %s; `crosstrace sql` without a query lists the tables",
-			    sqlite3_errmsg(database));
+	return error_create(
+		kind, "the query failed: %s; `crosstrace sql` without a query lists the tables",
+		sqlite3_errmsg(database));
 }
 
-static struct error *run_statement(sqlite3_stmt *statement, enum query_style style, struct output *output)
+static struct error *run_statement(sqlite3_stmt *statement, enum query_style style,
+				   struct output *output)
 {
-	CLEANUP(result_deinit) struct result result = { .style = style, .width = (size_t)sqlite3_column_count(statement) };
+	CLEANUP(result_deinit)
+	struct result result = { .style = style, .width = (size_t)sqlite3_column_count(statement) };
 	int status;
 
 	for (int i = 0; i < (int)result.width; i++)
-		vector_push(&result.cells, string_cell(&result.names, arena_string(&result.names, text_of(sqlite3_column_name(statement, i)))));
+		vector_push(&result.cells,
+			    string_cell(&result.names,
+					arena_string(&result.names,
+						     text_of(sqlite3_column_name(statement, i)))));
 	while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
 		for (int i = 0; i < (int)result.width; i++)
 			vector_push(&result.cells, column_cell(statement, i, &result.arena));
 		if (result.cells.count > ROWS_AT_ONCE * result.width)
 			TRY(print_rows(&result, output));
 	}
-	return status == SQLITE_DONE ? print_rows(&result, output) : query_error(sqlite3_db_handle(statement));
+	return status == SQLITE_DONE ? print_rows(&result, output)
+				     : query_error(sqlite3_db_handle(statement));
 }
 
-struct error *query_run(sqlite3 *database, const char *query, enum query_style style, struct output *output)
+struct error *query_run(sqlite3 *database, const char *query, enum query_style style,
+			struct output *output)
 {
 	int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
 

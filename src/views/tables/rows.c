@@ -26,7 +26,8 @@ struct cell unsigned_cell(struct arena *arena, uint64_t value)
 // Takes the text out of the buffer.
 static struct cell buffer_cell(struct arena *arena, struct buffer *buffer)
 {
-	struct cell cell = { CELL_TEXT, (uint32_t)buffer->length, .text = arena_copy(arena, buffer->data, buffer->length) };
+	struct cell cell = { CELL_TEXT, (uint32_t)buffer->length,
+			     .text = arena_copy(arena, buffer->data, buffer->length) };
 
 	buffer->length = 0;
 	return cell;
@@ -35,7 +36,8 @@ static struct cell buffer_cell(struct arena *arena, struct buffer *buffer)
 static struct cell text_cell(struct arena *arena, struct text text)
 {
 	if (likely(text_is_plain(text)))
-		return (struct cell){ CELL_TEXT, (uint32_t)text.length, .text = text.length ? text.data : "" };
+		return (struct cell){ CELL_TEXT, (uint32_t)text.length,
+				      .text = text.length ? text.data : "" };
 	AUTO_BUFFER valid = { 0 };
 
 	buffer_utf8(&valid, text);
@@ -50,7 +52,8 @@ struct cell string_cell(struct arena *arena, const char *string)
 static struct cell name_cell(struct arena *arena, const struct name *name)
 {
 	if (name && name->raw.data == name->plain.data)
-		return (struct cell){ CELL_TEXT, (uint32_t)name->raw.length, .text = name->raw.data };
+		return (struct cell){ CELL_TEXT, (uint32_t)name->raw.length,
+				      .text = name->raw.data };
 	return name ? text_cell(arena, name->raw) : (struct cell){ 0 };
 }
 
@@ -87,7 +90,9 @@ static uint64_t hash_cells(const struct cell *cells, size_t count)
 	for (const struct cell *cell = cells; cell < cells + count; cell++) {
 		bool is_text = cell->kind == CELL_TEXT || cell->kind == CELL_UNSIGNED;
 
-		hash = hash_combine(hash + cell->kind, is_text ? hash_bytes(bytes_of_text(cell_text(cell))) : (uint64_t)cell->integer);
+		hash = hash_combine(hash + cell->kind,
+				    is_text ? hash_bytes(bytes_of_text(cell_text(cell)))
+					    : (uint64_t)cell->integer);
 	}
 	return hash;
 }
@@ -100,10 +105,16 @@ static bool is_new(struct row_maker *maker, uint64_t key)
 	return true;
 }
 
-static void add_fact(struct row_maker *maker, enum fixed_table table, uint64_t key, const struct cell *cells)
+static void add_fact(struct row_maker *maker, enum fixed_table table, uint64_t key,
+		     const struct cell *cells)
 {
 	if (is_new(maker, key))
-		vector_push(&maker->facts, (struct fact){ table, key, arena_copy(maker->arena, cells, fixed_tables[table].column_count * sizeof(*cells)), 1 });
+		vector_push(&maker->facts,
+			    (struct fact){
+				    table, key,
+				    arena_copy(maker->arena, cells,
+					       fixed_tables[table].column_count * sizeof(*cells)),
+				    1 });
 }
 
 // A named frame leaves out its address, which for the kernel changes from boot to boot.
@@ -113,7 +124,8 @@ static uint64_t describe_frame(struct row_maker *maker, const struct frame *fram
 	struct arena *arena = maker->arena;
 
 	if (module)
-		buffer_hex_bytes(&maker->text, (struct bytes){ module->build_id.bytes, module->build_id.size });
+		buffer_hex_bytes(&maker->text,
+				 (struct bytes){ module->build_id.bytes, module->build_id.size });
 	struct cell build_id = buffer_cell(arena, &maker->text);
 	struct cell cells[] = {
 		{ 0 },
@@ -160,7 +172,8 @@ static struct cell describe_stack(struct row_maker *maker, struct stack stack)
 	return cell_if(stack.depth, id_cell(hash));
 }
 
-static void fill_header(struct row_maker *maker, const struct event *event, struct stack stack, struct cell *row)
+static void fill_header(struct row_maker *maker, const struct event *event, struct stack stack,
+			struct cell *row)
 {
 	bool has_thread = event->has & HAS_TID;
 
@@ -169,11 +182,14 @@ static void fill_header(struct row_maker *maker, const struct event *event, stru
 	row[AT_CPU] = cell_if(event->has & HAS_CPU, integer_cell(event->cpu));
 	row[AT_PID] = cell_if(event->has & HAS_PID, integer_cell(event->pid));
 	row[AT_TID] = cell_if(has_thread, integer_cell(event->tid));
-	row[AT_COMM] = name_cell(maker->arena, has_thread && event->task->is_named ? event->task->comm : NULL);
-	row[AT_PERIOD] = cell_if(event->has & HAS_PERIOD, unsigned_cell(maker->arena, event->period));
+	row[AT_COMM] = name_cell(maker->arena,
+				 has_thread && event->task->is_named ? event->task->comm : NULL);
+	row[AT_PERIOD] =
+		cell_if(event->has & HAS_PERIOD, unsigned_cell(maker->arena, event->period));
 	row[AT_STACK] = describe_stack(maker, stack);
 	if (has_thread && event->task != maker->last_task) {
-		struct cell thread[] = { row[AT_RECORDING], row[AT_PID], row[AT_TID], row[AT_COMM] };
+		struct cell thread[] = { row[AT_RECORDING], row[AT_PID], row[AT_TID],
+					 row[AT_COMM] };
 
 		add_fact(maker, TABLE_THREADS, hash_cells(thread, ARRAY_LENGTH(thread)), thread);
 		maker->last_task = event->task;
@@ -194,22 +210,28 @@ static void fill_fields(struct row_maker *maker, const struct event *event, stru
 	if (*syscall_field > 1) {
 		const struct value *number = &values[*syscall_field - 2];
 
-		*cell = string_cell(maker->arena, number->field ? arch_syscall_name(cls->trace->arch, number->signed_number) : NULL);
+		*cell = string_cell(maker->arena, number->field
+							  ? arch_syscall_name(cls->trace->arch,
+									      number->signed_number)
+							  : NULL);
 	}
 }
 
-static void fill_summary(struct row_maker *maker, const struct event *event, struct stack stack, struct cell *cell)
+static void fill_summary(struct row_maker *maker, const struct event *event, struct stack stack,
+			 struct cell *cell)
 {
 	const struct frame *leaf = stack.depth ? stack.entries->frame : NULL;
 
 	*cell++ = name_cell(maker->arena, &event->cls->name);
 	*cell++ = name_cell(maker->arena, leaf && leaf->symbol ? &leaf->symbol->name : NULL);
 	*cell++ = name_cell(maker->arena, leaf && leaf->module ? &leaf->module->path : NULL);
-	json_print_members(&maker->text, event_values(event, maker->arena), event->cls->field_count);
+	json_print_members(&maker->text, event_values(event, maker->arena),
+			   event->cls->field_count);
 	*cell = cell_if(event->cls->field_count, buffer_cell(maker->arena, &maker->text));
 }
 
-void make_rows(struct row_maker *maker, struct worker *worker, const struct batch *batch, bool one_table)
+void make_rows(struct row_maker *maker, struct worker *worker, const struct batch *batch,
+	       bool one_table)
 {
 	static const struct stack_options whole = { .max_depth = UINT16_MAX, .with_inlined = true };
 
@@ -221,7 +243,8 @@ void make_rows(struct row_maker *maker, struct worker *worker, const struct batc
 		if (event->cls->kind != EVENT_SAMPLE)
 			continue;
 		struct stack stack = unwind(worker->unwinder, event, &whole);
-		size_t width = one_table ? fixed_tables[TABLE_EVENTS].column_count : EVENT_COLUMN_COUNT + event->cls->field_count + 1;
+		size_t width = one_table ? fixed_tables[TABLE_EVENTS].column_count
+					 : EVENT_COLUMN_COUNT + event->cls->field_count + 1;
 		struct cell *row = maker->rows[i] = arena_take(maker->arena, width * sizeof(*row));
 
 		fill_header(maker, event, stack, row);

@@ -14,7 +14,7 @@ struct fact {
 // A zeroed maker is ready.
 struct row_maker {
 	struct cell *rows[BATCH_CAPACITY]; // of the batch's events; AT_ID is left to the caller
-	VECTOR(struct fact) facts; // that this maker had not met before the batch
+	VECTOR(struct fact) facts;         // that this maker had not met before the batch
 
 	struct table known_keys;
 	VECTOR(uint64_t) frame_ids; // by the frame's own id
@@ -26,7 +26,8 @@ struct row_maker {
 
 void row_maker_deinit(struct row_maker *maker);
 // With `one_table`, rows are for TABLE_EVENTS; else each is for its class's table.
-void make_rows(struct row_maker *maker, struct worker *worker, const struct batch *batch, bool one_table);
+void make_rows(struct row_maker *maker, struct worker *worker, const struct batch *batch,
+	       bool one_table);
 
 static inline struct cell integer_cell(int64_t value)
 {

@@ -3,32 +3,44 @@
 #include <ctype.h>
 #include <strings.h>
 
-#define TABLE(id, name, ...) \
+#define TABLE(id, name, ...)                                   \
 	[id] = { name, (const struct column[]){ __VA_ARGS__ }, \
 		 sizeof((struct column[]){ __VA_ARGS__ }) / sizeof(struct column), NULL, id }
-#define INTEGER(name) { name, CELL_INTEGER }
-#define UNSIGNED(name) { name, CELL_UNSIGNED }
-#define STRING(name) { name, CELL_TEXT }
+#define INTEGER(name)              \
+	{                          \
+		name, CELL_INTEGER \
+	}
+#define UNSIGNED(name)              \
+	{                           \
+		name, CELL_UNSIGNED \
+	}
+#define STRING(name)            \
+	{                       \
+		name, CELL_TEXT \
+	}
 
 const struct relation fixed_tables[FIXED_TABLE_COUNT] = {
-	TABLE(TABLE_RECORDINGS, "recordings", INTEGER("recording_id"), STRING("path"), STRING("format"),
-	      STRING("hostname"), STRING("machine"), STRING("os_release"), STRING("clock"),
-	      INTEGER("epoch_offset"), UNSIGNED("lost")),
-	TABLE(TABLE_CLASSES, "classes", INTEGER("recording_id"), STRING("name"), STRING("table_name"),
-	      STRING("period_unit"), INTEGER("count")),
-	TABLE(TABLE_THREADS, "threads", INTEGER("recording_id"), INTEGER("pid"), INTEGER("tid"), STRING("comm")),
-	TABLE(TABLE_FRAMES, "frames", INTEGER("frame_id"), STRING("symbol"), UNSIGNED("symbol_offset"),
-	      STRING("dso"), STRING("build_id"), UNSIGNED("address"), INTEGER("is_kernel"), INTEGER("is_inlined")),
+	TABLE(TABLE_RECORDINGS, "recordings", INTEGER("recording_id"), STRING("path"),
+	      STRING("format"), STRING("hostname"), STRING("machine"), STRING("os_release"),
+	      STRING("clock"), INTEGER("epoch_offset"), UNSIGNED("lost")),
+	TABLE(TABLE_CLASSES, "classes", INTEGER("recording_id"), STRING("name"),
+	      STRING("table_name"), STRING("period_unit"), INTEGER("count")),
+	TABLE(TABLE_THREADS, "threads", INTEGER("recording_id"), INTEGER("pid"), INTEGER("tid"),
+	      STRING("comm")),
+	TABLE(TABLE_FRAMES, "frames", INTEGER("frame_id"), STRING("symbol"),
+	      UNSIGNED("symbol_offset"), STRING("dso"), STRING("build_id"), UNSIGNED("address"),
+	      INTEGER("is_kernel"), INTEGER("is_inlined")),
 	TABLE(TABLE_STACKS, "stacks", INTEGER("stack_id"), INTEGER("depth"), INTEGER("frame_id")),
-	TABLE(TABLE_EVENTS, "events", INTEGER("recording_id"), INTEGER("event_id"), UNSIGNED("time"),
-	      INTEGER("cpu"), INTEGER("pid"), INTEGER("tid"), STRING("comm"), UNSIGNED("period"),
-	      INTEGER("stack_id"), STRING("name"), STRING("symbol"), STRING("dso"), STRING("fields")),
+	TABLE(TABLE_EVENTS, "events", INTEGER("recording_id"), INTEGER("event_id"),
+	      UNSIGNED("time"), INTEGER("cpu"), INTEGER("pid"), INTEGER("tid"), STRING("comm"),
+	      UNSIGNED("period"), INTEGER("stack_id"), STRING("name"), STRING("symbol"),
+	      STRING("dso"), STRING("fields")),
 };
 
 // With a prefix, since a class's own fields are often called pid, comm or cpu.
 static const char *const header_names[EVENT_COLUMN_COUNT] = {
-	"recording_id", "event_id", "event_time", "event_cpu", "event_pid", "event_tid", "event_comm",
-	"event_period", "stack_id",
+	"recording_id", "event_id",   "event_time",   "event_cpu", "event_pid",
+	"event_tid",    "event_comm", "event_period", "stack_id",
 };
 
 void schema_deinit(struct schema *schema)
@@ -41,7 +53,9 @@ void schema_deinit(struct schema *schema)
 int syscall_field_of(const struct event_class *cls)
 {
 	struct text name = class_short_name(cls);
-	int field = text_is(name, "sys_enter") || text_is(name, "sys_exit") ? class_find_field(cls, "id") : -1;
+	int field = text_is(name, "sys_enter") || text_is(name, "sys_exit")
+			    ? class_find_field(cls, "id")
+			    : -1;
 
 	return field >= 0 && field_is_integer(&cls->fields[field]) ? field : -1;
 }
@@ -77,17 +91,20 @@ static enum cell_kind kind_of(const struct field *field)
 {
 	if (field->kind == FIELD_UNSIGNED && field->bits == 64)
 		return CELL_UNSIGNED;
-	return field_is_integer(field) ? CELL_INTEGER : field->kind == FIELD_REAL ? CELL_REAL : CELL_TEXT;
+	return field_is_integer(field)     ? CELL_INTEGER
+	       : field->kind == FIELD_REAL ? CELL_REAL
+					   : CELL_TEXT;
 }
 
-static void add_column(struct relation *table, struct table *names, const char *name, enum cell_kind kind,
-		       struct arena *arena)
+static void add_column(struct relation *table, struct table *names, const char *name,
+		       enum cell_kind kind, struct arena *arena)
 {
 	struct column *column = (struct column *)&table->columns[table->column_count++];
 
 	*column = (struct column){ name, kind };
 	if (table_get(names, name_key(name)))
-		for (size_t number = table->column_count; table_get(names, name_key(column->name)); number++)
+		for (size_t number = table->column_count; table_get(names, name_key(column->name));
+		     number++)
 			column->name = numbered(arena, name, number);
 	table_put(names, name_key(column->name), column);
 }
@@ -98,12 +115,16 @@ static struct relation *lay_out(struct arena *arena, const struct event_class *c
 	struct table names = { 0 };
 
 	table->cls = cls;
-	table->columns = ARENA_ARRAY(arena, struct column, EVENT_COLUMN_COUNT + cls->field_count + 1);
+	table->columns =
+		ARENA_ARRAY(arena, struct column, EVENT_COLUMN_COUNT + cls->field_count + 1);
 	for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++)
-		add_column(table, &names, header_names[i], fixed_tables[TABLE_EVENTS].columns[i].kind, arena);
-	for (const struct field *field = cls->fields; field < cls->fields + cls->field_count; field++)
+		add_column(table, &names, header_names[i],
+			   fixed_tables[TABLE_EVENTS].columns[i].kind, arena);
+	for (const struct field *field = cls->fields; field < cls->fields + cls->field_count;
+	     field++)
 		if (field_has_column(cls, field))
-			add_column(table, &names, identifier(arena, text_of(field->name)), kind_of(field), arena);
+			add_column(table, &names, identifier(arena, text_of(field->name)),
+				   kind_of(field), arena);
 	if (syscall_field_of(cls) >= 0)
 		add_column(table, &names, "syscall", CELL_TEXT, arena);
 	table_deinit(&names);
@@ -112,10 +133,12 @@ static struct relation *lay_out(struct arena *arena, const struct event_class *c
 
 static bool can_share(const struct relation *a, const struct relation *b)
 {
-	bool same = text_equal(a->cls->name.raw, b->cls->name.raw) && a->column_count == b->column_count;
+	bool same = text_equal(a->cls->name.raw, b->cls->name.raw) &&
+		    a->column_count == b->column_count;
 
 	for (size_t i = 0; same && i < a->column_count; i++)
-		same = a->columns[i].kind == b->columns[i].kind && !strcmp(a->columns[i].name, b->columns[i].name);
+		same = a->columns[i].kind == b->columns[i].kind &&
+		       !strcmp(a->columns[i].name, b->columns[i].name);
 	return same;
 }
 

@@ -14,8 +14,8 @@ struct tables {
 
 	struct schema schema;
 	struct table written_facts;
-	VECTOR(struct pending) pending; // by table
-	VECTOR(size_t) touched; // the tables that have rows pending
+	VECTOR(struct pending) pending;      // by table
+	VECTOR(size_t) touched;              // the tables that have rows pending
 	VECTOR(uint64_t) class_counts, lost; // by class and by trace
 	int64_t event_count;
 };
@@ -26,7 +26,8 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 
 	if (!tables->makers[worker->index])
 		tables->makers[worker->index] = NEW(struct row_maker);
-	make_rows(tables->makers[worker->index], worker, batch, tables->writer->wants_one_event_table);
+	make_rows(tables->makers[worker->index], worker, batch,
+		  tables->writer->wants_one_event_table);
 }
 
 static void add_row(struct tables *tables, const struct relation *table, const struct cell *row)
@@ -44,7 +45,8 @@ static struct error *flush(struct tables *tables)
 	vector_each(index, &tables->touched) {
 		struct pending *pending = &tables->pending.items[*index];
 
-		TRY(tables->writer->write(tables->writer, pending->table, pending->rows.items, pending->rows.count));
+		TRY(tables->writer->write(tables->writer, pending->table, pending->rows.items,
+					  pending->rows.count));
 		pending->rows.count = 0;
 	}
 	tables->touched.count = 0;
@@ -74,7 +76,10 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 		}
 		maker->rows[i][AT_ID] = integer_cell(++tables->event_count);
 		++*vector_slot(&tables->class_counts, cls->index);
-		add_row(tables, tables->writer->wants_one_event_table ? &fixed_tables[TABLE_EVENTS] : schema_table_of(&tables->schema, cls),
+		add_row(tables,
+			tables->writer->wants_one_event_table
+				? &fixed_tables[TABLE_EVENTS]
+				: schema_table_of(&tables->schema, cls),
 			maker->rows[i]);
 	}
 	return flush(tables);
@@ -90,7 +95,8 @@ static struct error *start(struct sink *sink, struct worker *worker UNUSED)
 	return NULL;
 }
 
-static void describe_recording(struct tables *tables, const struct trace *trace, struct arena *arena)
+static void describe_recording(struct tables *tables, const struct trace *trace,
+			       struct arena *arena)
 {
 	struct cell row[] = {
 		id_cell(trace->identity),
@@ -100,14 +106,16 @@ static void describe_recording(struct tables *tables, const struct trace *trace,
 		string_cell(arena, trace->machine),
 		string_cell(arena, trace->os_release),
 		string_cell(arena, trace->clock.name),
-		trace->clock.has_epoch ? integer_cell(trace->clock.epoch_offset) : (struct cell){ 0 },
+		trace->clock.has_epoch ? integer_cell(trace->clock.epoch_offset)
+				       : (struct cell){ 0 },
 		unsigned_cell(arena, *vector_slot(&tables->lost, trace->index)),
 	};
 
 	add_row(tables, &fixed_tables[TABLE_RECORDINGS], arena_copy(arena, row, sizeof(row)));
 }
 
-static struct error *describe_class(struct tables *tables, const struct event_class *cls, struct arena *arena)
+static struct error *describe_class(struct tables *tables, const struct event_class *cls,
+				    struct arena *arena)
 {
 	uint64_t count = *vector_slot(&tables->class_counts, cls->index);
 
@@ -119,7 +127,9 @@ static struct error *describe_class(struct tables *tables, const struct event_cl
 			      unsigned_cell(arena, count) };
 
 	add_row(tables, &fixed_tables[TABLE_CLASSES], arena_copy(arena, row, sizeof(row)));
-	return tables->writer->wants_one_event_table ? NULL : tables->writer->write(tables->writer, table, NULL, 0);
+	return tables->writer->wants_one_event_table
+		       ? NULL
+		       : tables->writer->write(tables->writer, table, NULL, 0);
 }
 
 static struct error *finish(struct sink *sink, struct worker *worker)
@@ -159,8 +169,12 @@ struct sink *tables_sink_create(const struct catalog *catalog, struct row_writer
 {
 	struct tables *tables = NEW(struct tables);
 
-	tables->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST), .start = start, .process = process,
-				      .commit = commit, .finish = finish, .destroy = destroy };
+	tables->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST),
+				      .start = start,
+				      .process = process,
+				      .commit = commit,
+				      .finish = finish,
+				      .destroy = destroy };
 	tables->catalog = catalog;
 	tables->writer = writer;
 	return &tables->sink;

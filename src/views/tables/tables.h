@@ -38,7 +38,7 @@ struct relation {
 	const struct column *columns;
 	size_t column_count;
 	const struct event_class *cls; // of a class's table: the first class that it holds
-	size_t index; // dense, for a writer's own state
+	size_t index;                  // dense, for a writer's own state
 };
 
 // A class's table starts with these, as does the one table of all events.
@@ -71,6 +71,7 @@ struct sink *tables_sink_create(const struct catalog *catalog, struct row_writer
 // Writes the one table of that name.
 struct row_writer *csv_writer_create(const char *table_name, struct output *output);
 // Nothing for a null; `print_text` does the quoting.
-void cell_print(struct buffer *out, const struct cell *cell, void (*print_text)(struct buffer *, struct text));
+void cell_print(struct buffer *out, const struct cell *cell,
+		void (*print_text)(struct buffer *, struct text));
 // The cells of a row and a newline.
 void csv_print_row(struct buffer *out, const struct cell *cells, size_t count);

@@ -213,6 +213,14 @@ const struct arch *arch_by_elf_machine(uint16_t elf_machine, unsigned word_size)
 	return NULL;
 }
 
+const char *arch_register_name(const struct arch *arch, unsigned number)
+{
+	const char *name =
+		arch && number < arch->register_count ? arch->register_names[number] : NULL;
+
+	return name ? name : "unknown";
+}
+
 const char *arch_syscall_name(const struct arch *arch, int64_t number)
 {
 	if (!arch || number < 0 || number >= arch->syscall_count)

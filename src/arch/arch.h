@@ -25,8 +25,8 @@ struct calling_convention {
 	uint8_t cfa_bias; // how far the canonical frame address is above the caller's stack pointer
 	enum frame_chain chain;
 	bool is_chain_required; // by the ABI, of every function that makes calls
-	uint8_t link_slot;      // with a back chain: the word of the caller's frame that holds the
-				// return address
+	// With a back chain: the word of the caller's frame that holds the return address.
+	uint8_t link_slot;
 };
 
 struct arch {
@@ -47,5 +47,7 @@ struct arch {
 // By any spelling of `uname -m`. NULL if unknown, which every caller must allow for.
 const struct arch *arch_by_name(struct text name);
 const struct arch *arch_by_elf_machine(uint16_t elf_machine, unsigned word_size);
+// "unknown" if the architecture or the register is.
+const char *arch_register_name(const struct arch *arch, unsigned number);
 // "openat". NULL if the number is not in use, or `arch` is NULL or has no table.
 const char *arch_syscall_name(const struct arch *arch, int64_t number);

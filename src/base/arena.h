@@ -52,3 +52,8 @@ static inline void *arena_copy(struct arena *arena, const void *from, size_t siz
 // A terminated copy.
 char *arena_string(struct arena *arena, struct text text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+static inline struct text arena_text(struct arena *arena, struct text text)
+{
+	return (struct text){ arena_string(arena, text), text.length };
+}

@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include <stdio.h>
+#include <time.h>
 
 void buffer_deinit(struct buffer *buffer)
 {
@@ -45,6 +46,18 @@ void buffer_hex_bytes(struct buffer *buffer, struct bytes bytes)
 	for (size_t i = 0; i < bytes.size; i++)
 		to = put_fixed_hex(to, bytes.data[i], 2);
 	buffer_commit(buffer, to);
+}
+
+void buffer_date(struct buffer *buffer, uint64_t since_epoch, bool in_utc)
+{
+	const size_t room = sizeof("2024-05-17 09:30:00");
+	time_t seconds = (time_t)(since_epoch / NS_PER_SECOND);
+	struct tm date = { 0 };
+
+	(in_utc ? gmtime_r : localtime_r)(&seconds, &date);
+	char *to = buffer_reserve(buffer, room);
+
+	buffer_commit(buffer, to + strftime(to, room, "%F %T", &date));
 }
 
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)

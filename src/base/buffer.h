@@ -55,7 +55,7 @@ ALWAYS_INLINE void buffer_string(struct buffer *buffer, const char *string)
 
 ALWAYS_INLINE void buffer_bytes(struct buffer *buffer, struct bytes bytes)
 {
-	buffer_text(buffer, (struct text){ (const char *)bytes.data, bytes.size });
+	buffer_text(buffer, bytes_as_text(bytes));
 }
 
 ALWAYS_INLINE void buffer_char(struct buffer *buffer, char character)
@@ -84,6 +84,23 @@ static inline void buffer_hex(struct buffer *buffer, uint64_t value)
 	buffer_commit(buffer, put_hex(buffer_reserve(buffer, NUMBER_MAX_LENGTH), value));
 }
 
+// See put_seconds.
+static inline void buffer_seconds(struct buffer *buffer, uint64_t nanoseconds, unsigned width,
+				  bool nine_decimals)
+{
+	char *to = buffer_reserve(buffer, width + NUMBER_MAX_LENGTH + 1);
+
+	buffer_commit(buffer, put_seconds(to, nanoseconds, width, nine_decimals));
+}
+
+// Adds spaces until what follows `start`, an earlier length of the buffer, is `width` long.
+static inline void buffer_pad(struct buffer *buffer, size_t start, size_t width)
+{
+	ptrdiff_t missing = (ptrdiff_t)(start + width) - (ptrdiff_t)buffer->length;
+
+	buffer_commit(buffer, put_spaces(buffer_reserve(buffer, width), missing));
+}
+
 static inline struct text buffer_as_text(const struct buffer *buffer)
 {
 	return (struct text){ buffer->data ? buffer->data : "", buffer->length };
@@ -103,6 +120,8 @@ void buffer_text_right(struct buffer *buffer, struct text text, size_t width);
 void buffer_text_left(struct buffer *buffer, struct text text, size_t width);
 // Two hex digits a byte.
 void buffer_hex_bytes(struct buffer *buffer, struct bytes bytes);
+// "2024-05-17 09:30:00", from nanoseconds since 1970.
+void buffer_date(struct buffer *buffer, uint64_t since_epoch, bool in_utc);
 // For headings and summaries; too slow for each event.
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)

@@ -98,6 +98,12 @@ static inline struct text text_of(const char *string)
 	return (struct text){ string, strlen(string) };
 }
 
+// All of it, NULs too.
+static inline struct text bytes_as_text(struct bytes bytes)
+{
+	return (struct text){ (const char *)bytes.data, bytes.size };
+}
+
 // Up to the first NUL, or all of it.
 static inline struct text text_of_bytes(struct bytes bytes)
 {

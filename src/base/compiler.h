@@ -11,7 +11,6 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #endif
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#define MUST_CHECK __attribute__((warn_unused_result))
 #define UNUSED __attribute__((unused))
 // Calls `function` with the variable's address when it goes out of scope.
 #define CLEANUP(function) __attribute__((cleanup(function)))
@@ -31,6 +30,7 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+#define NS_PER_MS 1000000
 #define NS_PER_SECOND UINT64_C(1000000000)
 
 // `alignment` is a power of two.

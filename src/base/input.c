@@ -67,7 +67,7 @@ static struct error *open_by_kind(struct input *input, const char *path, int des
 
 	if (descriptor < 0 || fstat(descriptor, &status))
 		return error_from_errno("%s: cannot open", path);
-	*input = (struct input){ .path = format_string("%s", path),
+	*input = (struct input){ .path = copy_string(path),
 				 .kind = INPUT_STREAM,
 				 .owns_descriptor = strcmp(path, "-") != 0,
 				 .descriptor = descriptor };
@@ -106,7 +106,7 @@ struct error *input_open_file(struct input *input, const char *path)
 
 void input_init_bytes(struct input *input, const char *path, struct bytes content)
 {
-	*input = (struct input){ .path = format_string("%s", path), .content = content };
+	*input = (struct input){ .path = copy_string(path), .content = content };
 }
 
 void input_deinit(struct input *input)

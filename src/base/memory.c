@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 
 static void *or_abort(void *memory)
@@ -36,6 +37,11 @@ void *allocate(size_t count, size_t size)
 void *reallocate(void *memory, size_t count, size_t size)
 {
 	return prefer_huge_pages(or_abort(reallocarray(memory, MAX(count, 1), size)), count * size);
+}
+
+char *copy_string(const char *string)
+{
+	return or_abort(strdup(string));
 }
 
 char *format_string(const char *format, ...)

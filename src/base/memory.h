@@ -15,6 +15,7 @@ void *allocate(size_t count, size_t size) NEVER_NULL;
 void *reallocate(void *memory, size_t count, size_t size) NEVER_NULL;
 // HUGE_PAGE_SIZE bytes, not zero-filled.
 void *allocate_huge_page(void) NEVER_NULL;
+char *copy_string(const char *string) NEVER_NULL;
 char *format_string(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
 
 #define NEW(type) ((type *)allocate(1, sizeof(type)))

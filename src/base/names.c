@@ -10,13 +10,13 @@ void names_deinit(struct names *names)
 
 struct name name_create(struct arena *arena, struct text text)
 {
-	struct text raw = { arena_string(arena, text), text.length };
+	struct text raw = arena_text(arena, text);
 	AUTO_BUFFER plain = { 0 };
 
 	if (text_is_plain(text))
 		return (struct name){ raw, raw };
 	buffer_plain(&plain, text);
-	return (struct name){ raw, { arena_string(arena, buffer_as_text(&plain)), plain.length } };
+	return (struct name){ raw, arena_text(arena, buffer_as_text(&plain)) };
 }
 
 static bool name_matches(const void *name, const void *text)
@@ -26,7 +26,7 @@ static bool name_matches(const void *name, const void *text)
 
 const struct name *names_intern(struct names *names, struct text text)
 {
-	uint64_t hash = hash_bytes(bytes_of_text(text));
+	uint64_t hash = hash_text(text);
 	struct name *name = table_find(&names->table, hash, name_matches, &text);
 
 	if (!name) {

@@ -57,7 +57,7 @@ struct error *output_open(struct output *output, const char *path, bool overwrit
 {
 	struct stat status;
 
-	*output = (struct output){ .path = format_string("%s", path), .descriptor = -1 };
+	*output = (struct output){ .path = copy_string(path), .descriptor = -1 };
 	if (!strcmp(path, "-")) {
 		output->descriptor = STDOUT_FILENO;
 		// Fewer switches to the reader. Refused, harmlessly, by anything but a pipe.
@@ -108,7 +108,7 @@ static void remove_shallow(const char *path)
 struct error *output_open_folder(struct output *output, const char *path, bool overwrite,
 				 const char *hallmark)
 {
-	*output = (struct output){ .path = format_string("%s", path), .descriptor = -1 };
+	*output = (struct output){ .path = copy_string(path), .descriptor = -1 };
 	for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
 		output->path[end - 1] = '\0';
 	if (!strcmp(path, "-"))

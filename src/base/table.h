@@ -32,6 +32,11 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t value)
 // The same on every host.
 uint64_t hash_bytes(struct bytes bytes);
 
+static inline uint64_t hash_text(struct text text)
+{
+	return hash_bytes(bytes_of_text(text));
+}
+
 // `matches` may be NULL if the hash alone decides.
 ALWAYS_INLINE void *table_find(const struct table *table, uint64_t hash,
 			       bool (*matches)(const void *item, const void *key), const void *key)

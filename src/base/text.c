@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 struct text text_after(struct text text, size_t skipped)
 {
@@ -51,6 +52,11 @@ bool text_ends_with(struct text text, struct text suffix)
 	       text_equal(text_after(text, text.length - suffix.length), suffix);
 }
 
+bool text_equal_ignoring_case(struct text a, struct text b)
+{
+	return a.length == b.length && (!a.length || !strncasecmp(a.data, b.data, a.length));
+}
+
 int text_compare(struct text a, struct text b)
 {
 	int order = a.length && b.length ? memcmp(a.data, b.data, MIN(a.length, b.length)) : 0;
@@ -78,11 +84,11 @@ bool text_consume_unsigned(struct text *text, unsigned base, uint64_t *ret)
 	uint64_t value = 0;
 	size_t digits = 0;
 
-	if ((!base || base == 16) &&
+	if ((base <= DECIMAL_OR_HEX || base == 16) &&
 	    (text_consume(&rest, TEXT("0x")) || text_consume(&rest, TEXT("0X"))))
 		base = 16;
-	else if (!base)
-		base = text_starts_with(rest, TEXT("0")) ? 8 : 10;
+	else if (base <= DECIMAL_OR_HEX)
+		base = !base && text_starts_with(rest, TEXT("0")) ? 8 : 10;
 	for (; digits < rest.length && digit_value(rest.data[digits]) < base; digits++)
 		if (__builtin_mul_overflow(value, base, &value) ||
 		    __builtin_add_overflow(value, digit_value(rest.data[digits]), &value))

@@ -12,9 +12,13 @@ struct text text_after(struct text text, size_t skipped);
 // Removes `prefix` if `text` starts with it.
 bool text_consume(struct text *text, struct text prefix);
 bool text_ends_with(struct text text, struct text suffix);
+bool text_equal_ignoring_case(struct text a, struct text b);
 int text_compare(struct text a, struct text b);
 // The part after the last slash.
 struct text text_base_name(struct text path);
+
+// In place of a base: hexadecimal after "0x", and otherwise decimal, even after a zero.
+#define DECIMAL_OR_HEX 1
 
 // Takes a number off the front. Base 0 follows C's prefixes. False on no digits or on overflow.
 bool text_consume_unsigned(struct text *text, unsigned base, uint64_t *ret);

@@ -45,10 +45,10 @@ static void print_binary(struct buffer *out, const struct recorded_binary *binar
 {
 	const struct build_id *id = &binary->build_id;
 
-	if (only_kernel && !(binary->is_kernel && (strstr(binary->path, "[kernel.kallsyms]") ||
+	if (only_kernel && !(binary->is_kernel && (strstr(binary->path, KERNEL_NAME) ||
 						   strstr(binary->path, "vmlinux"))))
 		return;
-	buffer_hex_bytes(out, (struct bytes){ id->bytes, id->size });
+	buffer_hex_bytes(out, build_id_bytes(id));
 	if (!only_kernel) {
 		buffer_repeat(out, ' ', 2 * (BUILD_ID_MAX_SIZE - id->size) + 1);
 		buffer_plain(out, text_of(binary->path));

@@ -42,11 +42,11 @@ static const struct option_spec data_convert_options[] = {
 static bool is_implied(const struct convert_target *target)
 {
 	struct text suffixes = text_of(target->suffixes ? target->suffixes : ""), suffix;
-	size_t length = strlen(output_path);
+	struct text path = text_of(output_path);
 
 	while (text_split(&suffixes, ' ', &suffix))
-		if (length >= suffix.length &&
-		    !strncasecmp(output_path + length - suffix.length, suffix.data, suffix.length))
+		if (path.length >= suffix.length &&
+		    text_equal_ignoring_case(text_after(path, path.length - suffix.length), suffix))
 			return true;
 	return false;
 }

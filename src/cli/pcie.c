@@ -79,8 +79,7 @@ static struct error *read_device_names(void)
 
 	TRY(input_open(&input, lspci_path));
 	TRY(input_load(&input));
-	device_names_read(&options.names,
-			  (struct text){ (const char *)input.content.data, input.content.size });
+	device_names_read(&options.names, bytes_as_text(input.content));
 	if (!options.names.by_id.count)
 		return error_failed("%s: no line starts with a device such as 01:00.0; save the "
 				    "output of `lspci` on the traced machine as UTF-8 text",

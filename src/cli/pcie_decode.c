@@ -76,8 +76,7 @@ static struct error *read_input(struct pasted_reader *reader, const char *path)
 				    path);
 	if (input.kind == INPUT_STREAM)
 		return read_stream(reader, &input);
-	pasted_reader_add(reader,
-			  (struct text){ (const char *)input.content.data, input.content.size });
+	pasted_reader_add(reader, bytes_as_text(input.content));
 	return NULL;
 }
 

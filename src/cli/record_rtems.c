@@ -35,7 +35,7 @@ static void capture_deinit(struct capture *capture)
 
 static struct error *look_up(const char *address, struct sockaddr_in *ret)
 {
-	AUTO_FREE char *host = format_string("%s", address);
+	AUTO_FREE char *host = copy_string(address);
 	char *colon = strchr(host, ':');
 	const char *port = colon ? colon + 1 : DEFAULT_PORT;
 	// The target's server has no IPv6.

@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/escape.h"
 #include "base/text.h"
 
@@ -91,19 +91,11 @@ void cli_listener(void *context UNUSED, const char *message)
 	cli_message("%s", message);
 }
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 void terminal_show_progress(uint64_t done, uint64_t total)
 {
 	static const char bar[PROGRESS_WIDTH + 1] = "==============================";
 	static uint64_t due_ms;
-	uint64_t now = now_ms();
+	uint64_t now = milliseconds_now();
 
 	if (!due_ms)
 		due_ms = now + PROGRESS_DELAY_MS;

@@ -70,6 +70,13 @@ struct build_id {
 	uint8_t size; // 0 if unknown
 };
 
+static inline struct bytes build_id_bytes(const struct build_id *id)
+{
+	return (struct bytes){ id->bytes, id->size };
+}
+
+#define KERNEL_NAME "[kernel.kallsyms]" // perf's, for the kernel's own image
+
 enum mapping_kind {
 	MAPPING_USER,
 	MAPPING_KERNEL, // the image; `file_offset` is the address of the symbol that ends `path`
@@ -90,8 +97,8 @@ struct mapping_change {
 
 struct task_change {
 	int32_t pid, tid; // pid is -1 if the trace knows only threads
-	int32_t other_pid,
-		other_tid; // the parent; for a switch, the thread on the other side, or -1
+	// The parent; for a switch, the thread on the other side, or -1.
+	int32_t other_pid, other_tid;
 	struct text comm;
 	bool is_exec;              // COMM: a new program, not only a new name
 	bool is_snapshot;          // FORK: the thread was there before the recording began
@@ -111,6 +118,7 @@ struct aux_piece {
 	struct bytes data;
 };
 
+#define AUX_TYPE_PTT 6 // HiSilicon's PCIe Tune and Trace
 #define AUX_PIECE_SIZE ((size_t)64 << 10)
 
 struct address_name {

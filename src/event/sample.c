@@ -51,11 +51,3 @@ const char *branch_speculation_name(const struct branch *branch)
 
 	return names[branch->speculation];
 }
-
-const char *arch_register_name(const struct arch *arch, unsigned number)
-{
-	const char *name =
-		arch && number < arch->register_count ? arch->register_names[number] : NULL;
-
-	return name ? name : "unknown";
-}

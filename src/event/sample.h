@@ -114,6 +114,3 @@ struct sample {
 	uint64_t data_page_size, code_page_size;
 	struct bytes aux;
 };
-
-// "unknown" if the architecture or the register is.
-const char *arch_register_name(const struct arch *arch, unsigned number);

@@ -16,7 +16,7 @@ struct resolver;
 
 // Lives as long as the session, as do the frames that its resolver made.
 struct worker {
-	unsigned index;       // below MAX_WORKERS, for a sink's own per-worker state
+	unsigned index;       // below MAX_WORKERS: see event/per_worker.h
 	struct buffer out;    // written to the sink's output after each commit
 	struct arena scratch; // emptied after each batch; a sink may empty it sooner
 	struct print_context print;

@@ -55,3 +55,10 @@ struct event_class *trace_new_class(struct trace *trace, enum event_kind kind, c
 	trace_add_class(trace, cls, text_of(name));
 	return cls;
 }
+
+// RTEMS's CTF calls itself Linux for Trace Compass's sake, and gives RTEMS as the host.
+bool trace_is_rtems(const struct trace *trace)
+{
+	return (trace->os_name && !strcmp(trace->os_name, "RTEMS")) ||
+	       (trace->hostname && !strcmp(trace->hostname, "RTEMS"));
+}

@@ -75,6 +75,8 @@ struct trace *trace_create(struct catalog *catalog, const char *path, const char
 // Sets `machine` and `arch`, and `word_size` if that is still unknown.
 void trace_set_machine(struct trace *trace, struct text machine);
 void trace_add_property(struct trace *trace, const char *name, const char *value);
+// Whether RTEMS recorded it, whatever format it is in now.
+bool trace_is_rtems(const struct trace *trace);
 // Names and numbers a class, which must live as long as its source.
 void trace_add_class(struct trace *trace, struct event_class *cls, struct text name);
 // A new class without fields, for losses, thread names and the like.

@@ -47,7 +47,7 @@ static struct error *shift_times(const struct feed *feed, struct batch *batch)
 
 static uint64_t hash_string(uint64_t hash, const char *string)
 {
-	return hash_combine(hash, hash_bytes(bytes_of_text(text_of(string ? string : ""))));
+	return hash_combine(hash, hash_text(text_of(string ? string : "")));
 }
 
 // The machine and the first sample, so that a copy in another form or byte order is the same.

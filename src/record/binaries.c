@@ -72,7 +72,7 @@ static bool is_same_file(const void *item, const void *key)
 
 static struct binary *binary_of(struct binaries *binaries, const struct mmap_record *mapping)
 {
-	uint64_t hash = hash_combine(hash_bytes(bytes_of_text(mapping->path)), mapping->inode);
+	uint64_t hash = hash_combine(hash_text(mapping->path), mapping->inode);
 	struct binary *binary = table_find(&binaries->by_file, hash, is_same_file, mapping);
 
 	if (binary)

@@ -62,7 +62,7 @@ struct error *build_id_cache_add(const char *folder, const struct recorded_binar
 	if (!access(known, F_OK) || (!is_kernel && !is_vdso && !is_still_in_place(binary)))
 		return NULL;
 	buffer_printf(&entry, "%s/", binary->path + (binary->path[0] == '/'));
-	buffer_hex_bytes(&entry, (struct bytes){ binary->build_id.bytes, binary->build_id.size });
+	buffer_hex_bytes(&entry, build_id_bytes(&binary->build_id));
 	AUTO_FREE char *place =
 		format_string("%s/%s%s", folder, buffer_terminate(&entry), file_name);
 	AUTO_FREE char *link = build_id_path(folder, &binary->build_id, "");

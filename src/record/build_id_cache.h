@@ -7,7 +7,5 @@
 #include "base/error.h"
 #include "event/trace.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 // Does nothing if it is there already. Of the kernel, it keeps /proc/kallsyms.
 struct error *build_id_cache_add(const char *folder, const struct recorded_binary *binary);

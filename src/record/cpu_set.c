@@ -1,29 +1,14 @@
 #include "record/cpu_set.h"
 
-#include "base/text.h"
-
-bool next_range(struct text *list, uint64_t *first, uint64_t *last)
-{
-	struct text rest = *list;
-
-	if (!text_consume_unsigned(&rest, 10, first))
-		return false;
-	*last = *first;
-	if (text_consume(&rest, TEXT("-")) && !text_consume_unsigned(&rest, 10, last))
-		return false;
-	if (*last < *first || (rest.length && !text_consume(&rest, TEXT(","))))
-		return false;
-	*list = rest;
-	return true;
-}
+#include "base/ranges.h"
 
 bool cpu_set_parse(struct text list, struct cpu_set *ret)
 {
 	*ret = (struct cpu_set){ 0 };
-	for (uint64_t cpu, last; next_range(&list, &cpu, &last);) {
-		if (last >= MAX_RECORDED_CPUS)
+	for (struct range cpus; text_next_range(&list, &cpus);) {
+		if (cpus.last >= MAX_RECORDED_CPUS)
 			return false;
-		for (; cpu <= last; cpu++)
+		for (uint64_t cpu = cpus.first; cpu <= cpus.last; cpu++)
 			ret->words[cpu / 64] |= BIT(cpu % 64);
 	}
 	return !list.length;

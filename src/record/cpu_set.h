@@ -1,4 +1,4 @@
-// Sets of CPUs, and the "0-3,8" notation that sysfs uses for them and for ranges of bits.
+// Sets of CPUs, as sysfs and -C list them: "0-3,8".
 #pragma once
 
 #include "base/bytes.h"
@@ -9,8 +9,6 @@ struct cpu_set {
 	uint64_t words[MAX_RECORDED_CPUS / 64];
 };
 
-// Takes "N" or "N-M", and a comma after it, off `list`. False at its end or at anything else.
-bool next_range(struct text *list, uint64_t *first, uint64_t *last);
 bool cpu_set_parse(struct text list, struct cpu_set *ret);
 // The lowest member that is not below `cpu`, or -1.
 int cpu_set_next(const struct cpu_set *set, int cpu);

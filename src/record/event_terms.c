@@ -26,8 +26,7 @@ static struct error *term_number(const struct term_syntax *term, uint64_t least,
 	struct text value = term->value;
 
 	*ret = 1;
-	if (value.data &&
-	    !text_to_unsigned(value, text_starts_with(value, TEXT("0x")) ? 16 : 10, ret))
+	if (value.data && !text_to_unsigned(value, DECIMAL_OR_HEX, ret))
 		return error_usage("%.*s takes a number", TEXT_ARGUMENTS(term->name));
 	if (*ret < least || *ret > most)
 		return error_usage("%.*s is from %llu to %llu", TEXT_ARGUMENTS(term->name),

@@ -19,10 +19,9 @@ static struct text read_file(struct host *host, struct buffer *path)
 {
 	AUTO_INPUT input = { 0 };
 	struct error *error = input_open_file(&input, buffer_terminate(path));
-	struct text content = { (const char *)input.content.data, input.content.size };
 
 	if (!error)
-		return (struct text){ arena_string(&host->arena, content), content.length };
+		return arena_text(&host->arena, bytes_as_text(input.content));
 	error_destroy(error);
 	return (struct text){ 0 };
 }

@@ -53,7 +53,7 @@ static void add_build_id(struct binaries *binaries, uint8_t *record, struct reco
 	if (!id)
 		return;
 	header.misc |= MISC_MMAP_BUILD_ID;
-	body->mmap.build_id = (struct bytes){ id->bytes, id->size };
+	body->mmap.build_id = build_id_bytes(id);
 	body->mmap.path.data = path; // the original is about to be written over
 	record_header_layout(&codec, &header);
 	record_body_layout(&codec, &header, body);

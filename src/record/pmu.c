@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/ranges.h"
 #include "base/text.h"
 
 static const struct cpu_set *read_cpus(struct host *host, const char *pmu, const char *file)
@@ -77,8 +78,8 @@ struct error *format_apply(const char *format, uint64_t value, uint64_t *const c
 	text_split(&ranges, ':', &word);
 	int index = config_word_index(word);
 
-	for (uint64_t bit, last; index >= 0 && next_range(&ranges, &bit, &last) && last < 64;)
-		for (; bit <= last; bit++, width++, value >>= 1)
+	for (struct range bits; index >= 0 && text_next_range(&ranges, &bits) && bits.last < 64;)
+		for (uint64_t bit = bits.first; bit <= bits.last; bit++, width++, value >>= 1)
 			*config[index] = (*config[index] & ~BIT(bit)) | (value & 1) << bit;
 	if (!width || ranges.length)
 		return error_failed("the kernel gives this term the unknown format \"%s\"", format);

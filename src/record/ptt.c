@@ -2,7 +2,8 @@
 
 #include <unistd.h>
 
-#define AUX_TYPE_HISI_PTT 6
+#include "event/event.h"
+
 #define PRIVILEGED_AUX_SIZE ((size_t)16 << 20) // the device's four buffers
 #define UNPRIVILEGED_AUX_SIZE ((size_t)128 << 10)
 
@@ -68,7 +69,7 @@ struct error *ptt_describe(const struct recorded_event *event, struct buffer *ou
 {
 	uint64_t pmu_type = event->attr.type;
 	struct perf_record info = { .type = RECORD_AUXTRACE_INFO,
-				    .body.auxtrace_info = { AUX_TYPE_HISI_PTT,
+				    .body.auxtrace_info = { AUX_TYPE_PTT,
 							    host_words(&pmu_type, 1) } };
 
 	return perf_record_append(out, HOST_BIG_ENDIAN, &info);

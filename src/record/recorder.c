@@ -3,8 +3,8 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "record/build_id_cache.h"
 #include "record/description.h"
 #include "record/opening.h"
@@ -206,14 +206,6 @@ static struct error *drain(struct recorder *recorder)
 	return perf_writer_size(recorder->writer) > earlier_size
 		       ? perf_writer_end_round(recorder->writer)
 		       : NULL;
-}
-
-static uint64_t milliseconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
 static bool should_stop(struct recorder *recorder)

@@ -31,8 +31,7 @@ struct error *recording_file_open(struct recording_file *file, const char *path)
 
 	if (descriptor < 0)
 		return error_from_errno("%s: cannot create", path);
-	file->output =
-		(struct output){ .path = format_string("%s", path), .descriptor = descriptor };
+	file->output = (struct output){ .path = copy_string(path), .descriptor = descriptor };
 	file->is_regular = true;
 	file->has_older = exists;
 	return NULL;

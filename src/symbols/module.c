@@ -8,8 +8,6 @@
 #include "symbols/dwarf_files.h"
 #include "symbols/load.h"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 struct error *symbol_options_check(const struct symbol_options *options)
 {
 	const char *paths[] = { options->symfs, options->kallsyms, options->vmlinux };

@@ -16,7 +16,7 @@ static void print_alternatives(struct buffer *out, uint64_t mask, const char *co
 	}
 }
 
-void data_source_print_operation(struct buffer *out, uint64_t source)
+static void print_operation(struct buffer *out, uint64_t source)
 {
 	static const char *const names[] = { "N/A", "LOAD", "STORE", "PFETCH", "EXEC", "No" };
 
@@ -108,9 +108,9 @@ void data_source_print(struct buffer *out, uint64_t source)
 		const char *heading;
 		void (*print)(struct buffer *out, uint64_t source);
 	} parts[] = {
-		{ "|OP ", data_source_print_operation }, { "|LVL ", data_source_print_level },
-		{ "|SNP ", data_source_print_snoop },    { "|TLB ", data_source_print_tlb },
-		{ "|LCK ", data_source_print_lock },     { "|BLK ", data_source_print_block },
+		{ "|OP ", print_operation },          { "|LVL ", data_source_print_level },
+		{ "|SNP ", data_source_print_snoop }, { "|TLB ", data_source_print_tlb },
+		{ "|LCK ", data_source_print_lock },  { "|BLK ", data_source_print_block },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(parts); i++) {

@@ -3,13 +3,12 @@
 
 #include "base/buffer.h"
 
-void data_source_print_operation(struct buffer *out, uint64_t source);
 void data_source_print_level(struct buffer *out, uint64_t source);
 void data_source_print_snoop(struct buffer *out, uint64_t source);
 void data_source_print_tlb(struct buffer *out, uint64_t source);
 void data_source_print_lock(struct buffer *out, uint64_t source);
 void data_source_print_block(struct buffer *out, uint64_t source);
-// All six, as script shows them: "|OP LOAD|LVL L1 hit|...".
+// The operation and all of those, as script shows them: "|OP LOAD|LVL L1 hit|...".
 void data_source_print(struct buffer *out, uint64_t source);
 
 // "4K", or "N/A" for 0.

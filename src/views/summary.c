@@ -1,9 +1,9 @@
 #include "views/summary.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "base/escape.h"
+#include "event/per_worker.h"
 #include "symbols/resolver.h"
 
 #define LISTED_EVENTS 12
@@ -24,7 +24,7 @@ struct tally {
 
 struct summary {
 	const struct catalog *catalog;
-	struct tally *tallies[MAX_WORKERS];
+	PER_WORKER(struct tally) tallies;
 	bool is_merged;
 	VECTOR(struct class_tally) classes; // the busiest first
 	VECTOR(struct module_hits) modules;
@@ -38,15 +38,15 @@ struct summary *summary_create(const struct catalog *catalog)
 	return summary;
 }
 
+static void tally_deinit(struct tally *tally)
+{
+	vector_deinit(&tally->classes);
+	vector_deinit(&tally->frames);
+}
+
 void summary_destroy(struct summary *summary)
 {
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (!summary->tallies[i])
-			continue;
-		vector_deinit(&summary->tallies[i]->classes);
-		vector_deinit(&summary->tallies[i]->frames);
-		free(summary->tallies[i]);
-	}
+	per_worker_deinit(&summary->tallies, tally_deinit);
 	vector_deinit(&summary->classes);
 	vector_deinit(&summary->modules);
 	free(summary);
@@ -66,10 +66,8 @@ static inline void tally_add(struct class_tally *total, const struct class_tally
 
 void summary_add(struct summary *summary, struct worker *worker, const struct batch *batch)
 {
-	struct tally *tally = summary->tallies[worker->index];
+	struct tally *tally = per_worker_get(&summary->tallies, worker);
 
-	if (!tally)
-		tally = summary->tallies[worker->index] = NEW(struct tally);
 	batch_each(event, batch) {
 		enum event_kind kind = event->cls->kind;
 		struct class_tally one = {
@@ -134,12 +132,13 @@ static void merge(struct summary *summary)
 	vector_each(cls, &summary->catalog->classes)
 		vector_push(&summary->classes, (struct class_tally){ .cls = *cls });
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		const struct tally *tally = summary->tallies[i];
+		const struct tally *tally = summary->tallies.items[i];
 
-		for (size_t index = 0; tally && index < tally->classes.count; index++)
+		if (!tally)
+			continue;
+		for (size_t index = 0; index < tally->classes.count; index++)
 			tally_add(&summary->classes.items[index], &tally->classes.items[index]);
-		if (tally)
-			merge_modules(tally, &modules);
+		merge_modules(tally, &modules);
 	}
 	table_each(struct module_hits, hits, &modules)
 		vector_push(&summary->modules, *hits);
@@ -194,9 +193,7 @@ static void print_span(struct buffer *out, const struct trace_clock *clock,
 		       const struct class_tally *samples)
 {
 	uint64_t first = samples->first_time, last = samples->last_time;
-	time_t start = (time_t)((first + (uint64_t)clock->epoch_offset) / NS_PER_SECOND);
-	struct tm date = { 0 };
-	char text[64];
+	AUTO_BUFFER ends = { 0 }, date = { 0 };
 
 	if (clock->name)
 		print_row(out, "clock", "%s", clock->name);
@@ -206,13 +203,15 @@ static void print_span(struct buffer *out, const struct trace_clock *clock,
 		print_row(out, "duration", "%" PRIu64 " ticks, from %" PRIu64, last - first, first);
 		return;
 	}
-	print_row(out, "duration",
-		  "%.6f s, from %" PRIu64 ".%09" PRIu64 " to %" PRIu64 ".%09" PRIu64,
-		  (double)(last - first) / 1e9, first / NS_PER_SECOND, first % NS_PER_SECOND,
-		  last / NS_PER_SECOND, last % NS_PER_SECOND);
-	if (clock->has_epoch && gmtime_r(&start, &date) &&
-	    strftime(text, sizeof(text), "%F %T UTC", &date))
-		print_row(out, "began", "%s", text);
+	buffer_seconds(&ends, first, 0, true);
+	buffer_string(&ends, " to ");
+	buffer_seconds(&ends, last, 0, true);
+	print_row(out, "duration", "%.6f s, from %s", (double)(last - first) / 1e9,
+		  buffer_terminate(&ends));
+	if (!clock->has_epoch)
+		return;
+	buffer_date(&date, first + (uint64_t)clock->epoch_offset, true);
+	print_row(out, "began", "%s UTC", buffer_terminate(&date));
 }
 
 static struct class_tally total_of(const struct summary *summary, const struct trace *trace,

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < 8)
 		return 0;
 	struct trace *trace = trace_create(&catalog, "fuzz", "perf.data");
-	struct aux_piece aux = { .type = PTT_AUX_TYPE,
+	struct aux_piece aux = { .type = AUX_TYPE_PTT,
 				 .config = load_u64(data, false),
 				 .chunk_size = size - 8,
 				 .data = { data + 8, size - 8 } };

@@ -9,7 +9,6 @@
 #include "event/event.h"
 #include "formats/pcie/tlp.h"
 
-#define PTT_AUX_TYPE 6
 #define PTT_4DW_SIZE 16
 #define PTT_8DW_SIZE 32
 #define PTT_4DW_TIME_BITS 11

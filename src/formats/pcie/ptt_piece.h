@@ -14,7 +14,7 @@ struct ptt_piece {
 
 static inline bool event_is_ptt(const struct event *event)
 {
-	return event->cls->kind == EVENT_AUX && event->aux->type == PTT_AUX_TYPE;
+	return event->cls->kind == EVENT_AUX && event->aux->type == AUX_TYPE_PTT;
 }
 
 struct ptt_piece ptt_piece_from(const struct event *aux_event);

@@ -29,7 +29,7 @@ static void add_kernel_mapping(struct reader *reader, struct batch *batch)
 		.pid = -1,
 		.tid = -1,
 		.size = UINT64_MAX,
-		.path = { "[kernel.kallsyms]", sizeof("[kernel.kallsyms]") - 1 },
+		.path = { KERNEL_NAME, sizeof(KERNEL_NAME) - 1 },
 	};
 	struct event *event = batch_add(batch, reader->mapping_class);
 

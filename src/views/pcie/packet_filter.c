@@ -21,65 +21,47 @@ void packet_filter_deinit(struct packet_filter *filter)
 	vector_deinit(&filter->tags);
 }
 
-static bool parse_device(struct text text, struct number_range *ret)
+static bool parse_device(struct text text, struct range *ret)
 {
 	int64_t domain;
 	unsigned id;
 
 	if (!text_consume_device(&text, &domain, &id) || text.length)
 		return false;
-	*ret = (struct number_range){ id, id };
+	*ret = (struct range){ id, id };
 	return true;
 }
 
-// Decimal even after a zero, unless it starts with 0x.
-static bool consume_tag(struct text *text, uint64_t *ret)
-{
-	bool is_hex = text->length > 1 && (text->data[1] | 0x20) == 'x';
-
-	return text_consume_unsigned(text, is_hex ? 16 : 10, ret) && *ret < BIT(TLP_TAG_BITS);
-}
-
-static bool consume_address(struct text *text, uint64_t *ret)
-{
-	return text_consume_unsigned(text, 16, ret);
-}
-
 // N, FIRST-LAST or FIRST+COUNT.
-static bool parse_range(struct text text, bool (*consume)(struct text *, uint64_t *),
-			struct number_range *ret)
+static bool parse_range(struct text text, unsigned base, struct range *ret)
 {
-	if (!consume(&text, &ret->first))
-		return false;
-	ret->last = ret->first;
-	bool is_count = text_consume(&text, TEXT("+"));
+	struct text first;
+	uint64_t count;
 
-	if ((is_count || text_consume(&text, TEXT("-"))) && !consume(&text, &ret->last))
-		return false;
-	if (is_count &&
-	    (!ret->last || __builtin_add_overflow(ret->first, ret->last - 1, &ret->last)))
-		return false;
-	return !text.length && ret->first <= ret->last;
+	if (!memchr(text.data, '+', text.length))
+		return text_consume_range(&text, base, ret) && !text.length;
+	return text_split(&text, '+', &first) && text_to_unsigned(first, base, &ret->first) &&
+	       text_to_unsigned(text, base, &count) && count &&
+	       !__builtin_add_overflow(ret->first, count - 1, &ret->last);
 }
 
-static bool parse_tags(struct text text, struct number_range *ret)
+static bool parse_tags(struct text text, struct range *ret)
 {
-	return parse_range(text, consume_tag, ret);
+	return parse_range(text, DECIMAL_OR_HEX, ret) && ret->last < BIT(TLP_TAG_BITS);
 }
 
-static bool parse_addresses(struct text text, struct number_range *ret)
+static bool parse_addresses(struct text text, struct range *ret)
 {
-	return parse_range(text, consume_address, ret);
+	return parse_range(text, 16, ret);
 }
 
-static struct error *add_ranges(struct number_ranges *ranges, const char *list,
-				bool (*parse)(struct text, struct number_range *),
-				const char *expected)
+static struct error *add_ranges(struct ranges *ranges, const char *list,
+				bool (*parse)(struct text, struct range *), const char *expected)
 {
 	struct text rest = text_of(list), item = rest;
 
 	do {
-		struct number_range range;
+		struct range range;
 
 		text_split(&rest, ',', &item);
 		if (!parse(text_trim(item), &range))
@@ -107,22 +89,19 @@ struct error *packet_filter_add_tags(struct packet_filter *filter, const char *l
 			  "a tag; write a number from 0 to 1023, or FIRST-LAST");
 }
 
-static bool is_named(struct text typed, struct text name)
-{
-	return typed.length == name.length && !strncasecmp(typed.data, name.data, name.length);
-}
-
 static struct error *add_kind(struct packet_filter *filter, struct text typed)
 {
 	AUTO_BUFFER choices = { 0 };
 	unsigned kinds = 0;
 
 	for (enum tlp_kind kind = 0; kind < TLP_KIND_COUNT; kind++) {
-		kinds |= is_named(typed, tlp_kind_name(kind)) ? TLP_ONLY(kind) : 0;
+		kinds |= text_equal_ignoring_case(typed, tlp_kind_name(kind)) ? TLP_ONLY(kind) : 0;
 		buffer_printf(&choices, " %s", tlp_kind_name(kind).data);
 	}
 	for (size_t i = 0; i < ARRAY_LENGTH(kind_groups); i++) {
-		kinds |= is_named(typed, text_of(kind_groups[i].name)) ? kind_groups[i].kinds : 0;
+		kinds |= text_equal_ignoring_case(typed, text_of(kind_groups[i].name))
+				 ? kind_groups[i].kinds
+				 : 0;
 		buffer_printf(&choices, " %s", kind_groups[i].name);
 	}
 	if (!kinds)
@@ -143,38 +122,26 @@ struct error *packet_filter_add_kinds(struct packet_filter *filter, const char *
 	return NULL;
 }
 
-static bool overlaps(const struct number_ranges *ranges, uint64_t first, uint64_t last)
-{
-	vector_each(range, ranges)
-		if (first <= range->last && range->first <= last)
-			return true;
-	return false;
-}
-
-static bool contains(const struct number_ranges *ranges, uint64_t number)
-{
-	return overlaps(ranges, number, number);
-}
-
-static bool involves_device(const struct number_ranges *devices, const struct tlp *tlp)
+static bool involves_device(const struct ranges *devices, const struct tlp *tlp)
 {
 	bool has_target = tlp_is(tlp, TLP_CONFIG) ||
 			  (tlp_is(tlp, TLP_MESSAGE) && tlp_route(tlp) == TLP_ROUTE_BY_ID);
 
 	return tlp->kind != TLP_INVALID &&
-	       (contains(devices, tlp_sender(tlp)) || contains(devices, tlp_requester(tlp)) ||
-		(has_target && contains(devices, tlp_target(tlp))));
+	       (ranges_contain(devices, tlp_sender(tlp)) ||
+		ranges_contain(devices, tlp_requester(tlp)) ||
+		(has_target && ranges_contain(devices, tlp_target(tlp))));
 }
 
-static bool touches_address(const struct number_ranges *addresses, const struct tlp *tlp)
+static bool touches_address(const struct ranges *addresses, const struct tlp *tlp)
 {
 	if (!tlp_is(tlp, TLP_ADDRESSED))
 		return false;
 	struct tlp_span span = tlp_span(tlp);
 	uint64_t beyond_first = MAX(span.extent, 1) - 1;
+	uint64_t last = span.start + MIN(beyond_first, UINT64_MAX - span.start);
 
-	return overlaps(addresses, span.start,
-			span.start + MIN(beyond_first, UINT64_MAX - span.start));
+	return ranges_overlap(addresses, (struct range){ span.start, last });
 }
 
 bool packet_filter_accepts_pair(const struct packet_filter *filter, const struct tlp *request,
@@ -184,7 +151,7 @@ bool packet_filter_accepts_pair(const struct packet_filter *filter, const struct
 	    !(completion && involves_device(&filter->devices, completion)))
 		return false;
 	if (filter->tags.count &&
-	    (request->kind == TLP_INVALID || !contains(&filter->tags, tlp_tag(request))))
+	    (request->kind == TLP_INVALID || !ranges_contain(&filter->tags, tlp_tag(request))))
 		return false;
 	return (!filter->kinds || tlp_is(request, filter->kinds)) &&
 	       (!filter->addresses.count || touches_address(&filter->addresses, request)) &&

@@ -2,23 +2,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/ranges.h"
 #include "base/vector.h"
 #include "formats/pcie/tlp.h"
 
-struct number_range {
-	uint64_t first, last;
-};
-
-// A number passes if it is in any range, or if there are none.
-struct number_ranges {
-	struct number_range *items;
-	size_t count, capacity;
-};
-
 struct packet_filter {
-	struct number_ranges devices, addresses, tags;
-	unsigned kinds;   // a set of enum tlp_kind; 0 for all
-	bool errors_only; // each view decides what an error is
+	struct ranges devices, addresses, tags; // an empty list accepts all
+	unsigned kinds;                         // a set of enum tlp_kind; 0 for all
+	bool errors_only;                       // each view decides what an error is
 };
 
 void packet_filter_deinit(struct packet_filter *filter);

@@ -1,4 +1,5 @@
 // `pcie stats`: workers count packets apart, while transactions are paired in order.
+#include "event/per_worker.h"
 #include "views/pcie/stats_text.h"
 #include "views/pcie/view.h"
 
@@ -6,7 +7,7 @@ struct stats {
 	struct pcie_view view;
 	struct pairing pairing;
 	char *event_name;
-	struct traffic *by_worker[MAX_WORKERS];
+	PER_WORKER(struct traffic) by_worker;
 	// Where ended transactions go: the pairing worker's own counts, which its cache holds.
 	struct traffic *current;
 	struct traffic total;
@@ -20,11 +21,8 @@ static struct stats *stats_of(struct pcie_view *view)
 static void count_packets(struct pcie_view *view, struct worker *worker,
 			  const struct ptt_piece *piece)
 {
-	struct traffic **traffic = &stats_of(view)->by_worker[worker->index];
-
-	if (!*traffic)
-		*traffic = NEW(struct traffic);
-	traffic_add_piece(*traffic, piece, &view->options->filter);
+	traffic_add_piece(per_worker_get(&stats_of(view)->by_worker, worker), piece,
+			  &view->options->filter);
 }
 
 static void count_transaction(struct pairing *pairing, const struct transaction *transaction,
@@ -45,8 +43,8 @@ static void pair(struct pcie_view *view, struct worker *worker, const struct ptt
 	struct stats *stats = stats_of(view);
 
 	if (!stats->event_name)
-		stats->event_name = format_string("%s", piece->aux.pmu ? piece->aux.pmu : "");
-	stats->current = stats->by_worker[worker->index];
+		stats->event_name = copy_string(piece->aux.pmu ? piece->aux.pmu : "");
+	stats->current = per_worker_get(&stats->by_worker, worker);
 	ptt_piece_report_damage(piece, pairing_add_piece(&stats->pairing, piece));
 }
 
@@ -65,8 +63,8 @@ static void finish(struct pcie_view *view, struct worker *worker)
 
 	pairing_finish(&stats->pairing);
 	for (size_t i = 0; i < MAX_WORKERS; i++)
-		if (stats->by_worker[i])
-			traffic_merge(&stats->total, stats->by_worker[i]);
+		if (stats->by_worker.items[i])
+			traffic_merge(&stats->total, stats->by_worker.items[i]);
 	vector_sort(&stats->total.devices, compare_payloads);
 	if (view->options->csv) {
 		print_traffic_csv(&worker->out, &stats->total, view->options);
@@ -80,11 +78,7 @@ static void deinit(struct pcie_view *view)
 {
 	struct stats *stats = stats_of(view);
 
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (stats->by_worker[i])
-			traffic_deinit(stats->by_worker[i]);
-		free(stats->by_worker[i]);
-	}
+	per_worker_deinit(&stats->by_worker, traffic_deinit);
 	traffic_deinit(&stats->total);
 	pairing_deinit(&stats->pairing);
 	free(stats->event_name);

@@ -10,7 +10,6 @@
 #define ROW_BYTES 16
 #define ROW_LENGTH 80    // with an offset of up to eight digits
 #define LONGEST_LINE 160 // of numbers and fixed words
-#define AUX_TYPE_PTT 6
 
 // Four bytes as " xx xx xx xx".
 ALWAYS_INLINE char *put_hex_group(char *to, const uint8_t *bytes)

@@ -148,16 +148,14 @@ static void print_caches(struct header *header)
 
 static void print_sample_times(struct header *header)
 {
-	uint64_t times[] = { 0, 0 };
+	uint64_t first = number(header), last = number(header);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(times); i++) {
-		times[i] = number(header);
-		buffer_printf(header->out, "# time of %s sample : %" PRIu64 ".%06" PRIu64 "\n",
-			      i ? "last" : "first", times[i] / NS_PER_SECOND,
-			      times[i] % NS_PER_SECOND / 1000);
-	}
-	buffer_printf(header->out, "# sample duration : %10.3f ms\n",
-		      (double)(times[1] - times[0]) / 1e6);
+	buffer_string(header->out, "# time of first sample : ");
+	buffer_seconds(header->out, first, 0, false);
+	buffer_string(header->out, "\n# time of last sample : ");
+	buffer_seconds(header->out, last, 0, false);
+	buffer_printf(header->out, "\n# sample duration : %10.3f ms\n",
+		      (double)(last - first) / NS_PER_MS);
 }
 
 // "0-3,8", from a count of bits and the words that hold them
@@ -252,19 +250,16 @@ static void print_clock_data(struct header *header)
 {
 	skip(header, 1);
 	uint64_t id = number(header), time_of_day = number(header), reading = number(header);
-	uint64_t microseconds = time_of_day % NS_PER_SECOND / 1000;
 	const char *name = perf_clock_name(id) ? perf_clock_name(id) : "(not found)";
-	time_t seconds = (time_t)(time_of_day / NS_PER_SECOND);
-	struct tm date = { 0 };
-	char text[64];
+	struct buffer *out = header->out;
 
-	localtime_r(&seconds, &date);
-	strftime(text, sizeof(text), "%F %T", &date);
-	buffer_printf(header->out,
-		      "# clockid: %s (%" PRIu64 ")\n# reference time: %s.%06" PRIu64 " = %" PRIu64
-		      ".%06" PRIu64 " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)\n",
-		      name, id, text, microseconds, time_of_day / NS_PER_SECOND, microseconds,
-		      reading / NS_PER_SECOND, reading % NS_PER_SECOND, name);
+	buffer_printf(out, "# clockid: %s (%" PRIu64 ")\n# reference time: ", name, id);
+	buffer_date(out, time_of_day, false);
+	buffer_printf(out, ".%06" PRIu64 " = ", time_of_day % NS_PER_SECOND / 1000);
+	buffer_seconds(out, time_of_day, 0, false);
+	buffer_string(out, " (TOD) = ");
+	buffer_seconds(out, reading, 0, true);
+	buffer_printf(out, " (%s)\n", name);
 }
 
 static void print_hybrid_topology(struct header *header)
@@ -276,8 +271,7 @@ static void print_hybrid_topology(struct header *header)
 	}
 }
 
-// A feature has a function of its own, or else is `before`, its one value if it has any, and
-// `after`.
+// A feature has a function of its own, or else prints `before`, its one value if any, and `after`.
 static const struct printer {
 	void (*print)(struct header *header);
 	bool is_long; // only shown in full

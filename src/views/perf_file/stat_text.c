@@ -157,9 +157,10 @@ static void print_line(struct buffer *out, const struct stat_line *line)
 	bool is_counted = total.time_running && total.time_enabled;
 	AUTO_BUFFER unit = { 0 }, metric = { 0 };
 
-	if (!line->round->is_final)
-		buffer_printf(out, "%6" PRIu64 ".%09" PRIu64 " ", line->round->time / NS_PER_SECOND,
-			      line->round->time % NS_PER_SECOND);
+	if (!line->round->is_final) {
+		buffer_seconds(out, line->round->time, 6, true);
+		buffer_char(out, ' ');
+	}
 	if (line->cpu >= 0)
 		buffer_printf(out, "CPU%-3" PRId32 " ", line->cpu);
 	if (is_counted) {

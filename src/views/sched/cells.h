@@ -37,11 +37,3 @@ static inline void print_task_name(struct buffer *out, const struct timeline_thr
 	}
 	buffer_char(out, ']');
 }
-
-// Fills up to `width` from `start`, which is an earlier length of the buffer.
-static inline void pad_cell(struct buffer *out, size_t start, size_t width)
-{
-	ptrdiff_t missing = (ptrdiff_t)(start + width) - (ptrdiff_t)out->length;
-
-	buffer_commit(out, put_spaces(buffer_reserve(out, width), missing));
-}

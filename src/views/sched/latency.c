@@ -179,7 +179,7 @@ static void print_time(struct buffer *out, const char *label, bool is_known, uin
 {
 	buffer_string(out, label);
 	if (is_known)
-		buffer_commit(out, put_seconds(buffer_reserve(out, 32), time, 5, false));
+		buffer_seconds(out, time, 5, false);
 	buffer_string(out, is_known ? " s" : "           -  ");
 }
 
@@ -216,7 +216,7 @@ static void print_row(struct buffer *out, const struct latency *latency, const s
 		buffer_printf(out, "  %s:(%zu) ", thread->comm->plain.data, row->account_count);
 	else
 		buffer_printf(out, "  %s:%" PRId32 " ", thread->comm->plain.data, thread->tid);
-	buffer_repeat(out, ' ', TASK_WIDTH - (ptrdiff_t)(out->length - start));
+	buffer_pad(out, start, TASK_WIDTH);
 	print_sums(out, totals, has_wakeups);
 	print_milliseconds(out, "| avg:", 8, totals->count, average_delay(totals));
 	print_milliseconds(out, "| max:", 8, totals->count, totals->longest);

@@ -91,9 +91,9 @@ static struct buffer *begin_line(struct timehist *timehist, const struct event *
 		size_t start = out->length;
 
 		buffer_plain(out, text_of(event->cls->trace->path));
-		pad_cell(out, start, (size_t)timehist->input_width + 1);
+		buffer_pad(out, start, (size_t)timehist->input_width + 1);
 	}
-	buffer_commit(out, put_seconds(buffer_reserve(out, 32), event->time, 8, false));
+	buffer_seconds(out, event->time, 8, false);
 	return out;
 }
 
@@ -129,7 +129,7 @@ static void print_priority(struct buffer *out, const struct run *run)
 		buffer_char(out, '-');
 	else
 		buffer_signed(out, run->end_priority);
-	pad_cell(out, start, 1 + PRIORITY_WIDTH);
+	buffer_pad(out, start, 1 + PRIORITY_WIDTH);
 	buffer_char(out, ' ');
 }
 
@@ -144,7 +144,7 @@ static void print_next(struct buffer *out, const struct timeline_thread *next)
 		buffer_signed(out, next->tid);
 	}
 	buffer_char(out, next ? ']' : '-');
-	pad_cell(out, start, 1 + TASK_NAME_WIDTH);
+	buffer_pad(out, start, 1 + TASK_NAME_WIDTH);
 }
 
 static bool is_scheduler(struct text name)
@@ -184,7 +184,7 @@ static void print_run(struct timehist *timehist, const struct run *run)
 		buffer_string(out, "<idle>");
 	else
 		print_task_name(out, run->thread);
-	pad_cell(out, start, TASK_NAME_WIDTH);
+	buffer_pad(out, start, TASK_NAME_WIDTH);
 	buffer_char(out, ' ');
 	if (options->shows_priority)
 		print_priority(out, run);
@@ -214,7 +214,7 @@ static struct buffer *print_nudge(struct timehist *timehist, const struct nudge 
 	size_t start = out->length;
 
 	print_task_name(out, nudge->by);
-	pad_cell(out, start, TASK_NAME_WIDTH);
+	buffer_pad(out, start, TASK_NAME_WIDTH);
 	buffer_repeat(out, ' ', 1 + DURATIONS_WIDTH);
 	buffer_string(out, what);
 	print_task_name(out, nudge->thread);

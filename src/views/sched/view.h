@@ -3,8 +3,6 @@
 
 #include "views/sched/sched.h"
 
-#define NS_PER_MS 1000000
-
 // A view embeds this, and fills in the listener and the sink's `finish` and `destroy`.
 struct sched_view {
 	struct sink sink;

@@ -199,7 +199,7 @@ struct error *database_query_create(const char *query, enum query_style style,
 	struct database *database = NEW(struct database);
 	// SQLite keeps a database without a name in memory, and spills it to a temporary file.
 	AUTO_FREE char *path = query || !output->partial_path
-				       ? format_string("%s", "")
+				       ? copy_string("")
 				       : realpath(output->partial_path, NULL);
 
 	*database = (struct database){ .writer = { false, write_rows, finish, destroy },

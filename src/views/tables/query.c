@@ -17,11 +17,9 @@ static uint64_t unsigned_argument(sqlite3_value *value)
 {
 	uint64_t number = (uint64_t)sqlite3_value_int64(value);
 
-	if (sqlite3_value_type(value) == SQLITE_TEXT) {
-		struct text text = text_of((const char *)sqlite3_value_text(value));
-
-		text_to_unsigned(text, text_starts_with(text, TEXT("0x")) ? 16 : 10, &number);
-	}
+	if (sqlite3_value_type(value) == SQLITE_TEXT)
+		text_to_unsigned(text_of((const char *)sqlite3_value_text(value)), DECIMAL_OR_HEX,
+				 &number);
 	return number;
 }
 

@@ -91,8 +91,7 @@ static uint64_t hash_cells(const struct cell *cells, size_t count)
 		bool is_text = cell->kind == CELL_TEXT || cell->kind == CELL_UNSIGNED;
 
 		hash = hash_combine(hash + cell->kind,
-				    is_text ? hash_bytes(bytes_of_text(cell_text(cell)))
-					    : (uint64_t)cell->integer);
+				    is_text ? hash_text(cell_text(cell)) : (uint64_t)cell->integer);
 	}
 	return hash;
 }
@@ -124,8 +123,7 @@ static uint64_t describe_frame(struct row_maker *maker, const struct frame *fram
 	struct arena *arena = maker->arena;
 
 	if (module)
-		buffer_hex_bytes(&maker->text,
-				 (struct bytes){ module->build_id.bytes, module->build_id.size });
+		buffer_hex_bytes(&maker->text, build_id_bytes(&module->build_id));
 	struct cell build_id = buffer_cell(arena, &maker->text);
 	struct cell cells[] = {
 		{ 0 },

@@ -1,4 +1,5 @@
 // The sink: workers make rows, and each commit numbers them and hands them over table by table.
+#include "event/per_worker.h"
 #include "views/tables/rows.h"
 
 struct pending {
@@ -10,7 +11,7 @@ struct tables {
 	struct sink sink;
 	const struct catalog *catalog;
 	struct row_writer *writer;
-	struct row_maker *makers[MAX_WORKERS];
+	PER_WORKER(struct row_maker) makers;
 
 	struct schema schema;
 	struct table written_facts;
@@ -24,9 +25,7 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 {
 	struct tables *tables = CONTAINER_OF(sink, struct tables, sink);
 
-	if (!tables->makers[worker->index])
-		tables->makers[worker->index] = NEW(struct row_maker);
-	make_rows(tables->makers[worker->index], worker, batch,
+	make_rows(per_worker_get(&tables->makers, worker), worker, batch,
 		  tables->writer->wants_one_event_table);
 }
 
@@ -56,7 +55,7 @@ static struct error *flush(struct tables *tables)
 static struct error *commit(struct sink *sink, struct worker *worker, const struct batch *batch)
 {
 	struct tables *tables = CONTAINER_OF(sink, struct tables, sink);
-	struct row_maker *maker = tables->makers[worker->index];
+	struct row_maker *maker = per_worker_get(&tables->makers, worker);
 
 	vector_each(fact, &maker->facts) {
 		const struct relation *table = &fixed_tables[fact->table];
@@ -149,11 +148,7 @@ static void destroy(struct sink *sink)
 	struct tables *tables = CONTAINER_OF(sink, struct tables, sink);
 
 	tables->writer->destroy(tables->writer);
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (tables->makers[i])
-			row_maker_deinit(tables->makers[i]);
-		free(tables->makers[i]);
-	}
+	per_worker_deinit(&tables->makers, row_maker_deinit);
 	vector_each(pending, &tables->pending)
 		vector_deinit(&pending->rows);
 	vector_deinit(&tables->pending);

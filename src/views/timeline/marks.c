@@ -121,16 +121,9 @@ static void bind_vector(struct binding *binding, const struct event_class *cls)
 		binding->label = (struct text){ name.data, name.length - strlen("_entry") };
 }
 
-// Its CTF calls itself Linux for Trace Compass's sake, and gives RTEMS as the host.
-bool trace_is_rtems(const struct trace *trace)
-{
-	return (trace->os_name && !strcmp(trace->os_name, "RTEMS")) ||
-	       (trace->hostname && !strcmp(trace->hostname, "RTEMS"));
-}
-
 static const char *state_letters_of(const struct trace *trace)
 {
-	if (trace_is_rtems(trace))
+	if (trace_is_rtems(trace)) // its switches have placeholders for states and priorities
 		return NULL;
 	return trace->os_release && strverscmp(trace->os_release, "4.14") < 0 ? "SDTtZXxK"
 									      : "SDTtXZPI";
@@ -258,7 +251,8 @@ static void read_span_end(const struct reading *reading, struct worker *worker, 
 // Whether the event says enough of where it happened.
 static bool can_place(const struct pattern *pattern, const struct event *event)
 {
-	bool has_cpu = (uint32_t)event->cpu<TIMELINE_MAX_CPUS, has_thread = event->tid> 0;
+	bool has_cpu = (uint32_t)event->cpu < TIMELINE_MAX_CPUS;
+	bool has_thread = event->tid > 0;
 
 	if (pattern->kind < MARK_ENTRY)
 		return true;

@@ -126,5 +126,3 @@ const struct timeline_coverage *timeline_coverage(const struct timeline *timelin
 						  const struct trace *trace);
 // An error if an input's times are ticks, of which no duration can be made.
 struct error *timeline_check_clocks(const struct catalog *catalog);
-// Whether its switches have placeholders for states and priorities, which runs leave out.
-bool trace_is_rtems(const struct trace *trace);

@@ -345,7 +345,7 @@ static void name_tracks(struct exporter *exporter)
 		for (enum group group = 0; group < GROUP_COUNT; group++)
 			if (exporter->thread_groups.items[i] & BIT(group))
 				print_name(exporter, thread_track(exporter, thread, group),
-					   "thread", format_string("%s", thread->comm->raw.data));
+					   "thread", copy_string(thread->comm->raw.data));
 	}
 }
 

@@ -26,7 +26,7 @@ def conversions(*targets: str) -> list[str]:
     return [f"convert -f --to {target} -o out.{target}" for target in targets]
 
 
-FOR_ANY = ["script", "script --json", "info", "report", "sched latency", "sched timehist",
+FOR_ANY = ["script", "script --json", "info", "report", "sched latency", "sched timehist", "view -f -o out.html",
            *conversions("ctf", "pprof", "trace-event", "sqlite")]
 FOR_TRACEDAT = [*FOR_ANY, *conversions("tracedat")]
 FOR_PERF = [*FOR_TRACEDAT, "script -D", "script --header -I", "evlist -v", "pack -f -o out.pack", *conversions("perf", "svg")]
@@ -180,7 +180,7 @@ class FullDisk(CappedTest):
 
     def test_standard_output(self):
         commands = ["script", "script --json", "script -D", "info", "evlist", "buildid-list", "report", "report --stats",
-                    "sched latency", "sched timehist", "sql", "sql VALUES(1)", "pack -o -",
+                    "sched latency", "sched timehist", "sql", "sql VALUES(1)", "pack -o -", "view -o -",
                     *(f"convert --to {target} -o -" for target in TARGETS if target != "ctf")]
         for command in [*(f"{command} -i sched" for command in commands), "stat report -i counts", "list",
                         *(f"pcie {view} -i ptt" for view in ("list", "transactions", "stats")),
@@ -190,7 +190,7 @@ class FullDisk(CappedTest):
 
     # A cap on the size of files fails a write as a full disk does, and needs no privilege.
     def test_a_file_that_fills_up_is_removed(self):
-        for command in ["pack -o out", *(f"convert --to {target} -o out" for target in TARGETS)]:
+        for command in ["pack -o out", "view -o out", *(f"convert --to {target} -o out" for target in TARGETS)]:
             self.run_command(*command.split(), "-i", "sched")
             out = self.folder / "out"
             size = max(file.stat().st_size for file in (out.iterdir() if out.is_dir() else [out]))

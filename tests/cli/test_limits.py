@@ -12,8 +12,8 @@ UNITS = {None: 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 class Document(unittest.TestCase):
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.[ch]"))
     listed = dict(re.findall(r"^\| `(\w+)` \| (.+?) \|", (ROOT / "docs/limits.md").read_text(), re.M))
-    # A sum of three limits, and one that depends on the host.
-    IN_WORDS = ("CTF_MAX_SLOTS", "UNPACKED_SIZE_LIMIT")
+    # A sum of three limits, and two that depend on the host.
+    IN_WORDS = ("CTF_MAX_SLOTS", "MAX_BACKLOG_SIZE", "UNPACKED_SIZE_LIMIT")
 
     def value_of(self, name: str) -> int:
         if name == "UINT16_MAX":

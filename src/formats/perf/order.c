@@ -15,11 +15,18 @@ void order_deinit(struct order *order)
 	run_destroy(order->spent);
 }
 
+static size_t backlog_share(const struct run *run, bool is_alone_in_chunk)
+{
+	return sizeof(*run) + (is_alone_in_chunk ? run->chunk->bytes.capacity : 0);
+}
+
 void order_add(struct order *order, const struct run *run)
 {
 	struct run *copy = NEW(struct run);
 
 	*copy = *run;
+	if (run->chunk)
+		order->backlog_size += backlog_share(run, !run->chunk->waiting_runs++);
 	if (run->first_time)
 		order->latest_time = order->runs.count ? MAX(order->latest_time, run->last_time)
 						       : run->last_time;
@@ -34,6 +41,14 @@ void order_end_round(struct order *order)
 	order->next_limit = order->latest_time;
 }
 
+bool order_relieve(struct order *order)
+{
+	if (order->backlog_size <= MAX_BACKLOG_SIZE)
+		return false;
+	order->limit = order->latest_time;
+	return true;
+}
+
 void order_end(struct order *order)
 {
 	order->limit = UINT64_MAX;
@@ -44,6 +59,9 @@ void order_retire_run(struct order *order)
 	run_destroy(order->spent);
 	order->spent = order->runs.items[0].item;
 	heap_pop(&order->runs);
+	if (order->spent->chunk)
+		order->backlog_size -=
+			backlog_share(order->spent, !--order->spent->chunk->waiting_runs);
 }
 
 const uint8_t *order_lowest_position(const struct order *order, struct bytes content,

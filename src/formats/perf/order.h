@@ -11,6 +11,10 @@
 #include "base/heap.h"
 #include "formats/perf/scanner.h"
 
+// Of decompressed or piped records that wait for a round to end. A few kilobytes of zstd can
+// otherwise ask for all the memory there is.
+#define MAX_BACKLOG_SIZE (MIN(UINT64_C(4) << 30, SIZE_MAX / 4))
+
 struct record {
 	const uint8_t *data;
 	struct record_header header;
@@ -24,6 +28,7 @@ struct order {
 	uint64_t run_count;
 	uint64_t limit; // records up to this time may go
 	uint64_t next_limit, latest_time;
+	uint64_t backlog_size;
 	struct run *spent; // held for the sake of its last record
 };
 
@@ -31,6 +36,8 @@ void order_deinit(struct order *order);
 // Takes over the run's reference to its chunk.
 void order_add(struct order *order, const struct run *run);
 void order_end_round(struct order *order);
+// If the backlog is past its limit, lets the records so far go, and says that it did.
+bool order_relieve(struct order *order);
 // Lets every record go.
 void order_end(struct order *order);
 void order_retire_run(struct order *order);

@@ -66,6 +66,12 @@ static struct error *scan(struct perf_reader *reader, bool may_wait, struct run 
 	if (*ret != SCAN_RUN)
 		return NULL;
 	order_add(&reader->order, run);
+	if (order_relieve(&reader->order))
+		trace_damage(reader->file.trace, run->offset,
+			     "more records wait for a round to end than the limit of %" PRIu64
+			     " MiB (MAX_BACKLOG_SIZE); "
+			     "later ones may be out of order",
+			     (uint64_t)(MAX_BACKLOG_SIZE + 1) >> 20);
 	if (!run->is_decompressed) {
 		reader->source.bytes_read += (uint64_t)(run->end - run->position);
 		reader->traffic += (uint64_t)(run->end - run->position);

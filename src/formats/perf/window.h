@@ -7,6 +7,7 @@
 // Lives until the window has moved on and every record in it has been delivered.
 struct chunk {
 	unsigned references;
+	unsigned waiting_runs; // in the order
 	struct buffer bytes;
 };
 

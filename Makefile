@@ -2,6 +2,7 @@
 PREFIX ?= /usr/local
 DEMO := tests/data/perf/ppc64-sched.data
 
+# Warnings are errors in CI only, so that a newer compiler's cannot stop a user.
 .PHONY: all demo test lint docs bench fuzz cross install deb clean
 
 all: build/build.ninja
@@ -9,7 +10,7 @@ all: build/build.ninja
 
 build/build.ninja:
 	@tools/install-packages build
-	meson setup build --prefix=$(PREFIX)
+	meson setup build --prefix=$(PREFIX) $(if $(CI),--werror)
 
 demo: all
 	build/crosstrace --no-pager info -i $(DEMO)

@@ -1,7 +1,7 @@
 project('crosstrace', 'c',
   version: '0.1.0',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=false'],
+  default_options: ['c_std=c11', 'warning_level=2', 'optimization=2', 'debug=false'],
 )
 
 cc = meson.get_compiler('c')

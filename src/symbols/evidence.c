@@ -25,6 +25,16 @@ bool is_recorded_kernel(const struct trace *trace, const struct module_state *ke
 	       build_id_equal(&running, &kernel->module.build_id);
 }
 
+bool is_of_another_kernel(const struct trace *trace, const struct module_state *kernel)
+{
+	struct build_id running;
+	struct utsname host;
+
+	if (kernel->module.build_id.size && running_kernel_build_id(&running))
+		return !build_id_equal(&running, &kernel->module.build_id);
+	return trace->os_release && !uname(&host) && strcmp(trace->os_release, host.release) != 0;
+}
+
 // Nothing is after a recording that is still coming through a pipe.
 static bool is_after_recording(const struct trace *trace, struct statx_timestamp time)
 {

@@ -5,6 +5,8 @@
 #include "symbols/search.h"
 #include "symbols/unpack.h"
 
+#define RUNNING_KALLSYMS "/proc/kallsyms"
+
 // Each boot puts the kernel at another address. The recording has that of one symbol, the anchor.
 static bool relocate(struct module_state *state, const char *path)
 {
@@ -90,7 +92,7 @@ static void read_running_kallsyms(struct module_state *state)
 	if (*state->owner->root || !is_recorded_kernel(state->owner->trace, state))
 		return;
 	// Without a build id, only its address shows that this is the kernel that was running.
-	if (read_kallsyms_file(state, "/proc/kallsyms") && state->bias &&
+	if (read_kallsyms_file(state, RUNNING_KALLSYMS) && state->bias &&
 	    !state->module.build_id.size)
 		forget_symbols(state);
 }
@@ -100,6 +102,12 @@ static bool read_chosen_file(struct module_state *state)
 {
 	const struct symbol_options *options = &state->owner->options;
 
+	if (options->kallsyms && !strcmp(options->kallsyms, RUNNING_KALLSYMS) &&
+	    is_of_another_kernel(state->owner->trace, state)) {
+		note_rejection(state, RUNNING_KALLSYMS,
+			       "is of this machine's kernel, not the recorded one");
+		return false;
+	}
 	if (options->kallsyms)
 		return read_kallsyms_file(state, options->kallsyms);
 	return options->vmlinux && (state->anchor || !state->owner->trace->kallsyms.size) &&

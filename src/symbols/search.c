@@ -53,12 +53,21 @@ static bool has_checksum(struct bytes file UNUSED, uint32_t checksum UNUSED)
 #endif
 }
 
+// An RTEMS stream has no build id, but its items have the target's word size and byte order.
+static bool is_for_another_target(const struct trace *trace, const struct elf *elf)
+{
+	return !strcmp(trace->format, "RTEMS") &&
+	       (elf->word_size != trace->word_size || elf->big_endian != trace->big_endian);
+}
+
 // Why the file that is open will not do, or NULL.
 static const char *objection(const struct search *search, enum proof proof)
 {
 	const struct elf *elf = &search->file->elf;
 	struct build_id found;
 
+	if (is_for_another_target(search->state->owner->trace, elf))
+		return "has another word size or byte order than the target";
 	if (search->need != NEED_CODE && !elf_section_named(elf, ".debug_info") &&
 	    (search->need == NEED_DWARF || !elf_section_of_type(elf, SHT_SYMTAB)))
 		return "is stripped";

@@ -79,11 +79,11 @@ class Streams(RtemsTest):
             self.assertEqual(self.items(content, status=1), [])
             self.assertIn(cause, self.said)
 
-    @needs_program("cc")
+    @needs_program("x86_64-linux-gnu-gcc")
     @needs_program("nm")
     def test_elf_names_code_addresses(self):
         (self.folder / "init.c").write_text("void poll_sensor(void)\n{\n}\n")
-        subprocess.run("cc -g -nostdlib -static -no-pie -e poll_sensor init.c -o app.exe".split(),
+        subprocess.run("x86_64-linux-gnu-gcc -m32 -g -nostdlib -static -no-pie -e poll_sensor init.c -o app.exe".split(),
                        cwd=self.folder, check=True)
         symbols = subprocess.check_output(["nm", "app.exe"], cwd=self.folder, text=True)
         address = int(re.search(r"(\w+) T poll_sensor", symbols)[1], 16)
@@ -92,6 +92,10 @@ class Streams(RtemsTest):
         self.run_command("convert", "-i", "-", "--elf", "app.exe", "-o", "out.ctf", stdin=stream)
         self.assertEqual(re.findall('code = "(.*)"', self.output("script", "-i", "out.ctf")),
                          ["poll_sensor at init.c:2", "0x10"])
+
+    def test_an_executable_of_another_kind_names_nothing(self):
+        said = self.messages("script", "-i", "-", "--elf", DATA / "symbols/shapes-ppc64.so", stdin=header() + anchor(1) + item("LINE", 16))
+        self.assertIn("has another word size or byte order", said)
 
 
 class ConsoleLogs(RtemsTest):

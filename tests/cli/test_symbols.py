@@ -143,6 +143,12 @@ class KernelTest(SymbolTest):
                              ["schedule+0x4 ([kernel.kallsyms])", "start_kernel+0x8 ([kernel.kallsyms])",
                               "probe+0x1 ([my_driver])", "[unknown] ([unknown])"])
 
+    def test_the_running_kallsyms_is_not_taken_for_another_kernel(self):
+        self.write(self.recording.kernel(TEXT), self.recording.samples(TEXT + 0x104, mode=KERNEL),
+                   features={4: self.recording.pack("I", 8) + b"0.1-else"})
+        self.assertEqual(self.names("--kallsyms", "/proc/kallsyms"), UNKNOWN)
+        self.assertIn("not the recorded one", self.messages("script", "--kallsyms", "/proc/kallsyms"))
+
     def test_a_kallsyms_of_another_boot_names_the_image_but_no_module(self):
         self.record(TEXT + 0x400000, TEXT + 0x400104, MODULE + 0x11, build_id=BUILD_ID)
         (self.folder / ".debug" / ID_PATH).mkdir(parents=True)

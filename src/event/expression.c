@@ -366,7 +366,8 @@ static const char *objection_to(const struct node *leaf, const struct binding *b
 	if (binding->subject == SUBJECT_PRESENT)
 		return NULL;
 	if (is_text)
-		return leaf->comparison == COMPARE_SHARES_BITS || operand->cpus
+		return (leaf->comparison > COMPARE_UNEQUAL && leaf->comparison != COMPARE_GLOB) ||
+				       operand->cpus
 			       ? "is text, so compare it with ==, != or ~"
 			       : NULL;
 	if (field &&

@@ -196,7 +196,7 @@ class Filter(TracedatTest):
         for expression, message in (("next_pid = 1", 'character 10: expected "=="\n  next_pid = 1\n           ^'),
                                     ("cpu == 0 && nxt_pid == 1", 'character 13: "nxt_pid" is a field of no event'),
                                     ("sched_swatch", "names no event"), ("next_pid == bash", "is a number"),
-                                    ("(" * 500, "limit of 200")):
+                                    ("prev_comm > 3", "is text"), ("(" * 500, "limit of 200")):
             self.assertIn(message, self.messages("script", "-i", INSTANCES, "--filter", expression, status=2))
 
 

@@ -105,7 +105,8 @@ static void require(struct codec *codec, bool condition)
 // Before Linux 3.16, and in RHEL 7.0, the path came where the protection and flags now are.
 static bool starts_with_path(const struct codec *codec)
 {
-	return codec->cursor.left && (*codec->cursor.position == '/' || *codec->cursor.position == '[');
+	return codec->cursor.left &&
+	       (*codec->cursor.position == '/' || *codec->cursor.position == '[');
 }
 
 static void mmap_layout(struct codec *codec, const struct record_header *header,
@@ -291,7 +292,7 @@ struct thread_map_entry thread_map_entry(const struct thread_map *map, size_t in
 	struct codec codec =
 		codec_reader(bytes_slice(map->entries, index * THREAD_MAP_ENTRY_SIZE, SIZE_MAX),
 			     map->big_endian);
-	struct thread_map_entry entry = { 0 };
+	struct thread_map_entry entry = { .comm = TEXT("") };
 
 	thread_map_entry_layout(&codec, &entry);
 	return entry;

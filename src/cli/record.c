@@ -125,7 +125,7 @@ static struct error *set_ring_sizes(const char *argument)
 	if (parse_ring_size(ring, &options.ring_size) && parse_ring_size(aux, &options.aux_size))
 		return NULL;
 	return error_usage(
-		"-m %s: give a number of pages, or a size such as 512K or 8M, up to the limit of 1G",
+		"-m %s: give a number of pages, or a size such as 512K or 8M, up to the limit of 1G (MAX_RING_SIZE)",
 		argument);
 }
 

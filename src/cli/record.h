@@ -13,8 +13,9 @@ static inline struct error *parse_compression_level(const char *argument, int *r
 
 	if (argument &&
 	    (!text_to_unsigned(text_of(argument), 10, &level) || level > MAX_COMPRESSION_LEVEL))
-		return error_usage("-z%s: the level is from 1 to %d, or 0 for none", argument,
-				   MAX_COMPRESSION_LEVEL);
+		return error_usage(
+			"-z%s: the level is from 1 to %d (MAX_COMPRESSION_LEVEL), or 0 for none",
+			argument, MAX_COMPRESSION_LEVEL);
 	*ret = (int)level;
 	return NULL;
 }

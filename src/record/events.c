@@ -33,8 +33,9 @@ struct error *call_graph_parse(struct text text, struct call_graph *ret)
 	text_split(&text, ',', &mode);
 	if (text.length &&
 	    (!text_to_unsigned(text, 0, &number) || !number || number > MAX_STACK_DUMP_SIZE))
-		return error_usage("a call graph's size or depth is from 1 to %d",
-				   MAX_STACK_DUMP_SIZE);
+		return error_usage(
+			"a call graph's size or depth is from 1 to %d (MAX_STACK_DUMP_SIZE)",
+			MAX_STACK_DUMP_SIZE);
 	if (text_is(mode, "fp"))
 		*ret = (struct call_graph){ CALL_GRAPH_FRAME_POINTERS,
 					    .max_depth = (uint16_t)number };

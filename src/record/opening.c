@@ -97,6 +97,16 @@ static bool exclude_kernel(struct host *host, struct recorded_event *event)
 	return true;
 }
 
+// Newer kernels refuse a user's call chains unless their kernel part is left out by name.
+static bool exclude_kernel_frames(struct perf_attr *attr)
+{
+	if (!(attr->sample_type & SAMPLE_CALLCHAIN) || !attr_flag(attr, ATTR_EXCLUDE_KERNEL) ||
+	    attr_flag(attr, ATTR_EXCLUDE_CALLCHAIN_KERNEL))
+		return false;
+	attr_set_flag(attr, ATTR_EXCLUDE_CALLCHAIN_KERNEL, true);
+	return true;
+}
+
 static bool replace_cycles_by_timer(struct recorded_event *event)
 {
 	struct perf_attr *attr = &event->attr;
@@ -122,7 +132,7 @@ static bool ask_for_less(const struct attempt *attempt, int cause, bool needs_pr
 		return suit_older_kernel(&event->attr);
 	case EACCES:
 	case EPERM:
-		return exclude_kernel(attempt->host, event);
+		return exclude_kernel(attempt->host, event) || exclude_kernel_frames(&event->attr);
 	case EOPNOTSUPP: // a PMU that cannot count in guests, or else cannot interrupt
 		return exclude_guests(event) ||
 		       (!needs_precision && !event->attr.branch_sample_type &&

@@ -197,8 +197,8 @@ static void set_group_reading(struct recorded_event *leader, size_t size)
 	for (size_t i = 0; i < size; i++) {
 		struct perf_attr *attr = &leader[i].attr;
 
-		leader[i].never_inherits =
-			true; // kernels before 6.12 cannot read inherited counters
+		// Kernels before 6.12 cannot read inherited counters.
+		leader[i].never_inherits = true;
 		attr->read_format = READ_ID | (size > 1 ? READ_GROUP : 0);
 		if (!i)
 			continue;
@@ -265,6 +265,8 @@ static void set_tracking(const struct planner *planner)
 	attr->flags |= BIT(ATTR_MMAP) | BIT(ATTR_MMAP2) | BIT(ATTR_COMM) | BIT(ATTR_COMM_EXEC) |
 		       BIT(ATTR_TASK) | BIT(ATTR_KSYMBOL);
 	attr_set_flag(attr, ATTR_CONTEXT_SWITCH, planner->options->switch_events);
+	if (planner->options->switch_events) // to pair them with sched_switch, which has a CPU
+		attr->sample_type |= SAMPLE_CPU;
 	vector_each(event, &planner->plan->events)
 		if (event->attr.sample_type & (SAMPLE_ADDR | SAMPLE_STACK_USER))
 			attr->flags |= BIT(ATTR_MMAP_DATA);

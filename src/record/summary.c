@@ -43,6 +43,17 @@ static void report_precision(struct diagnostics *diagnostics, const struct recor
 			 event->sample_count);
 }
 
+// An emulator may accept a hardware event and never interrupt for it.
+static void report_silence(struct diagnostics *diagnostics, const struct ledger *ledger)
+{
+	const struct recorded_event *first = ledger->events->items;
+
+	if (!ledger->sample_count && first->attr.type == ATTR_HARDWARE)
+		diagnose(diagnostics,
+			 "%s: gave no samples; on an emulated or virtual machine, try -e cpu-clock",
+			 first->name);
+}
+
 void summarise(const struct record_options *options, const struct ledger *ledger,
 	       uint64_t file_size)
 {
@@ -51,6 +62,7 @@ void summarise(const struct record_options *options, const struct ledger *ledger
 		return;
 	vector_each(event, ledger->events)
 		report_precision(options->diagnostics, event);
+	report_silence(options->diagnostics, ledger);
 	diagnose(options->diagnostics, "captured and wrote %.3f MB %s (%" PRIu64 " samples)",
 		 (double)file_size / (1 << 20), options->output_path, ledger->sample_count);
 }

@@ -35,7 +35,9 @@ static struct error *add_listed(struct target *target, struct host *host, const 
 static struct error *choose_cpus(struct target *target, const char *list, const char *online)
 {
 	if (!cpu_set_parse(text_of(list), &target->cpus) || !cpu_set_count(&target->cpus))
-		return error_usage("\"%s\" is not a list of CPUs, such as 0,2-3", list);
+		return error_usage(
+			"\"%s\" is not a list of CPUs, such as 0,2-3, below %d (MAX_RECORDED_CPUS)",
+			list, MAX_RECORDED_CPUS);
 	unsigned wanted = cpu_set_count(&target->cpus);
 
 	cpu_set_intersect(&target->cpus, &target->online_cpus);

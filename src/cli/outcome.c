@@ -1,9 +1,9 @@
 // How a command ends: its output gets its name or is removed, and its error becomes an exit status.
 #include <malloc.h>
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "cli/common.h"
 
 static struct output output;
@@ -34,10 +34,7 @@ static void watch_for_signals(void)
 {
 	pthread_t thread;
 
-	sigemptyset(&ending_signals);
-	sigaddset(&ending_signals, SIGINT);
-	sigaddset(&ending_signals, SIGTERM);
-	sigaddset(&ending_signals, SIGHUP);
+	ending_signals = stop_signals();
 	pthread_sigmask(SIG_BLOCK, &ending_signals, NULL);
 	if (pthread_create(&thread, NULL, discard_output_on_signal, NULL))
 		pthread_sigmask(SIG_UNBLOCK, &ending_signals, NULL);

@@ -4,11 +4,11 @@
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "formats/rtems/item.h"
@@ -100,12 +100,8 @@ static struct error *expect_signature(const struct capture *capture)
 
 static struct error *catch_signals(struct capture *capture)
 {
-	sigset_t signals;
+	sigset_t signals = stop_signals();
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	capture->signals = signalfd(-1, &signals, SFD_CLOEXEC);
 	return capture->signals < 0 ? error_from_errno("cannot wait for signals") : NULL;

@@ -3,18 +3,14 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/signals.h"
+
 struct error *waiter_init(struct waiter *waiter)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
-	struct sigaction action;
-	sigset_t signals;
+	sigset_t signals = stop_signals();
 
-	sigemptyset(&signals);
 	signal(SIGCHLD, SIG_DFL); // if it were ignored, the command's status would be lost
-	for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++)
-		sigaddset(&signals, numbers[i]);
-	if (!sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN) // by nohup
-		sigdelset(&signals, SIGHUP);
+	sigaddset(&signals, SIGCHLD);
 	int descriptor = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 
 	if (descriptor < 0)

@@ -70,6 +70,18 @@ class CommandLine(CommandTest):
                 self.assertEqual(child.wait(), -signal.SIGTERM)
             self.assertEqual(os.listdir(self.folder), [])
 
+    def test_a_conversion_under_nohup_survives_a_hang_up(self):
+        r = Recording()
+        with subprocess.Popen(["nohup", PROGRAM, "convert", "--to", "folded", "-i", "-", "-o", "out"], cwd=self.folder,
+                              stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+            child.stdin.write(r.pipe(r.sample(1)))
+            child.stdin.flush()
+            while not os.listdir(self.folder) and child.poll() is None:
+                time.sleep(0.01)
+            child.send_signal(signal.SIGHUP)
+            child.communicate(r.sample(2) * 100000)
+        self.assertEqual((child.returncode, os.listdir(self.folder)), (0, ["out"]))
+
     def test_a_file_that_shrinks_is_reported(self):
         r = Recording()
         path = self.folder / "perf.data"

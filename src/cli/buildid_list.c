@@ -1,3 +1,4 @@
+// `buildid-list`: the binaries of a perf.data, with their build ids.
 #include "base/escape.h"
 #include "cli/commands.h"
 #include "formats/perf/file.h"

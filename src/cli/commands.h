@@ -1,14 +1,15 @@
 // Every command, and what one command's file does for another's.
 #pragma once
 
-#include "cli/common.h"
+#include "cli/inputs.h"
+#include "cli/outcome.h"
+#include "cli/terminal.h"
 
 extern const struct command record_command, list_command, pack_command, info_command,
-	script_command, report_command, sched_latency_command, sched_timehist_command, sql_command,
-	convert_command, data_convert_command, evlist_command, buildid_list_command,
+	script_command, report_command, view_command, sched_latency_command, sched_timehist_command,
+	sql_command, convert_command, data_convert_command, evlist_command, buildid_list_command,
 	stat_report_command, pcie_list_command, pcie_transactions_command, pcie_stats_command,
 	pcie_decode_command;
-__attribute__((weak)) extern const struct command view_command;
 
 struct perf_file;
 
@@ -21,6 +22,5 @@ struct error *report_stats(struct session *session);
 struct error *report_dump(struct session *session);
 struct error *print_header(struct session *session, bool in_full);
 
-// record --rtems and record --pack
-struct error *record_rtems(const char *address, const char *output_path);
+// record --pack
 struct error *pack_in_place(const char *path);

@@ -66,7 +66,7 @@ static struct error *choose_target(const struct convert_target **ret)
 
 static bool has_option(const struct option_spec *table, const struct option_spec *wanted)
 {
-	for (; table && (table->name || table->letter); table++)
+	for (; option_is_row(table); table++)
 		if (table == wanted ||
 		    (table->name && wanted->name && !strcmp(table->name, wanted->name)))
 			return true;
@@ -78,7 +78,7 @@ static struct error *check_options(const struct convert_target *target)
 	if (byte_order && !target->takes_byte_order)
 		return error_usage("--byte-order: does not apply to --to %s", target->name);
 	for (size_t i = 0; i < ARRAY_LENGTH(targets); i++)
-		for (const struct option_spec *spec = targets[i]->options; spec && spec->name;
+		for (const struct option_spec *spec = targets[i]->options; option_is_row(spec);
 		     spec++)
 			if (options_was_given(spec) && !has_option(target->options, spec))
 				return error_usage("--%s: applies to --to %s, not %s", spec->name,
@@ -101,9 +101,9 @@ static struct error *run(char **operands UNUSED)
 	if (byte_order)
 		TRY(options_choose("--byte-order", byte_order, orders, &order));
 	TRY(cli_open(&session));
-	struct conversion conversion = { .session = session,
-					 .has_byte_order = byte_order,
-					 .big_endian = order };
+	const struct trace *first = session_catalog(session)->traces.items[0];
+	struct conversion conversion = { session,
+					 .big_endian = byte_order ? order : first->big_endian };
 
 	TRY(cli_create_output(output_path, target->hallmark, &conversion.output));
 	TRY(target->create_sink(&conversion, &sink));

@@ -1,13 +1,14 @@
 // The output formats of `convert`. Each is a row in convert.c's table.
 #pragma once
 
-#include "cli/common.h"
+#include "cli/inputs.h"
+#include "cli/outcome.h"
+#include "cli/terminal.h"
 
 struct conversion {
 	struct session *session;
 	struct output *output;
-	bool has_byte_order; // --byte-order was given
-	bool big_endian;
+	bool big_endian; // by --byte-order, or else as the first input is
 };
 
 struct convert_target {

@@ -23,11 +23,10 @@ static const struct option_spec options[] = {
 static struct error *create_sink(const struct conversion *conversion, struct sink **ret)
 {
 	const struct catalog *catalog = session_catalog(conversion->session);
-	bool big_endian = conversion->has_byte_order ? conversion->big_endian
-						     : catalog->traces.items[0]->big_endian;
 
-	*ret = ctf_writer_create(conversion->output, catalog,
-				 (struct ctf_write_options){ major_version, big_endian });
+	*ret = ctf_writer_create(
+		conversion->output, catalog,
+		(struct ctf_write_options){ major_version, conversion->big_endian });
 	return NULL;
 }
 

@@ -1,6 +1,6 @@
 // `crosstrace convert --to perf`
+#include "cli/compression_level.h"
 #include "cli/convert.h"
-#include "cli/record.h"
 #include "formats/perf/write_sink.h"
 
 static struct perf_sink_options options;
@@ -35,8 +35,7 @@ static struct error *create_sink(const struct conversion *conversion, struct sin
 		return error_usage(
 			"--to perf: takes one input; to merge traces, convert them to CTF");
 	options.writer.output = conversion->output;
-	options.writer.big_endian =
-		conversion->has_byte_order ? conversion->big_endian : trace->big_endian;
+	options.writer.big_endian = conversion->big_endian;
 	options.writer.is_pipe = wants_pipe || perf_output_is_pipe(conversion->output);
 	return perf_sink_create(trace, &options, ret);
 }

@@ -9,9 +9,7 @@ static struct error *create_sink(const struct conversion *conversion, struct sin
 
 	if (catalog->traces.count > 1)
 		return error_usage("a trace.dat describes one kernel; convert one input at a time");
-	return tracedat_writer_create(
-		trace, conversion->has_byte_order ? conversion->big_endian : trace->big_endian,
-		conversion->output, ret);
+	return tracedat_writer_create(trace, conversion->big_endian, conversion->output, ret);
 }
 
 const struct convert_target tracedat_target = {

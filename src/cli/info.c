@@ -1,3 +1,4 @@
+// `info`: a summary of any trace.
 #include "cli/commands.h"
 #include "views/summary.h"
 

@@ -1,9 +1,11 @@
-// The options that choose inputs, symbols and events, and opening a session with them.
+#include "cli/inputs.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/common.h"
+#include "cli/outcome.h"
+#include "cli/terminal.h"
 
 struct session_options cli_session_options;
 bool cli_force;

@@ -33,7 +33,7 @@ static void list_commands(const char *group)
 	printf("Records Linux perf events, and reads perf.data, trace.dat, CTF and RTEMS traces from any machine.\n\n"
 	       "Usage: crosstrace [--version] [--no-pager] [--buildid-dir DIR] COMMAND [OPTIONS]\n\nCommands:\n");
 	for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-		if (commands[i] && (!group || !strncmp(commands[i]->name, group, strlen(group))))
+		if (!group || text_starts_with(text_of(commands[i]->name), text_of(group)))
 			printf("  %-20s%s\n", commands[i]->name, commands[i]->summary);
 	printf("\n`crosstrace COMMAND --help` shows a command's options, with examples.\n");
 }
@@ -42,8 +42,6 @@ static void list_commands(const char *group)
 static const struct command *find_command(char ***words, bool *is_group)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
-		if (!commands[i])
-			continue;
 		struct text second = text_of(commands[i]->name), first;
 
 		if (!text_split(&second, ' ', &first) || !text_is(first, (*words)[0]))

@@ -42,11 +42,6 @@ static void parser_deinit(struct parser *parser)
 	arena_deinit(&parser->arena);
 }
 
-static bool is_row(const struct option_spec *spec)
-{
-	return spec && (spec->letter || spec->name);
-}
-
 // The command's tables, then --help; NULL after the last.
 static const struct option_spec *table_at(const struct command *command, size_t index)
 {
@@ -93,7 +88,7 @@ static void add_letter(struct parser *parser, char letter, int need, struct mean
 
 static void add_table(struct parser *parser, const struct option_spec *spec, bool negations)
 {
-	for (; is_row(spec); spec++) {
+	for (; option_is_row(spec); spec++) {
 		struct meaning meaning = { spec, negations };
 
 		if (!negations)
@@ -246,7 +241,8 @@ void options_print_help(const struct command *command)
 	       command->name, command->operands ? " " : "",
 	       command->operands ? command->operands : "");
 	for (size_t i = 0; table_at(command, i); i++)
-		for (const struct option_spec *spec = table_at(command, i); is_row(spec); spec++)
+		for (const struct option_spec *spec = table_at(command, i); option_is_row(spec);
+		     spec++)
 			if (spec->help && is_in_force(&parser, spec))
 				print_option(spec,
 					     spec->letter &&

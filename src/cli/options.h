@@ -17,6 +17,12 @@ struct option_spec {
 	struct error *(*parse)(const char *argument);
 };
 
+// False at the end of a table, and for NULL.
+static inline bool option_is_row(const struct option_spec *spec)
+{
+	return spec && (spec->letter || spec->name);
+}
+
 struct command {
 	const char *name; // one word, or two: "sched latency"
 	const char *summary;

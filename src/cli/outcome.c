@@ -1,10 +1,12 @@
-// How a command ends: its output gets its name or is removed, and its error becomes an exit status.
+#include "cli/outcome.h"
+
 #include <malloc.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include "base/signals.h"
-#include "cli/common.h"
+#include "cli/inputs.h"
+#include "cli/terminal.h"
 
 static struct output output;
 static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -89,8 +91,7 @@ void cli_begin(void)
 	sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_bus_error }, NULL);
 	sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = leave_to_errno }, NULL);
 	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = leave_to_errno }, NULL);
-	// Buffers of a few megabytes come and go; fresh pages for each would cost more than the
-	// work.
+	// Buffers of a few megabytes come and go; fresh pages for each cost more than the work.
 	mallopt(M_MMAP_THRESHOLD, 8 << 20);
 	mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }

@@ -1,4 +1,4 @@
-// `pack`: names and unwinds every sample once, and appends to the recording what that used.
+// `pack`: copies a recording, and appends what naming and unwinding its samples takes.
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -7,10 +7,8 @@
 #include "cli/commands.h"
 #include "cli/convert.h"
 #include "formats/perf/file.h"
-#include "symbols/address_space.h"
-#include "symbols/binary.h"
 #include "symbols/pack.h"
-#include "unwind/stack.h"
+#include "views/pack_visitor.h"
 
 #define COPY_SIZE ((size_t)8 << 20)
 
@@ -24,84 +22,13 @@ static const struct option_spec pack_options[] = {
 	{ 0 },
 };
 
-static void visit_frame(struct worker *worker, const struct frame *frame)
-{
-	const struct frame *const *inlined;
-
-	if (with_lines)
-		resolve_line(worker->resolver, frame);
-	resolve_inlined(worker->resolver, frame, &inlined);
-}
-
-// Nothing says whose address it is.
-static void visit_address(struct worker *worker, const struct event *event, uint64_t address)
-{
-	visit_frame(worker, resolve(worker->resolver, event->task, MODE_USER, address));
-	visit_frame(worker, resolve(worker->resolver, event->task, MODE_KERNEL, address));
-}
-
-// A build that reads no CFI cannot tell which binaries a stack goes through, so it keeps the
-// tables of all that the process has mapped.
-static void visit_every_binary(const struct address_space *space)
-{
-	static const char *const arm_tables[] = { ".ARM.exidx", ".ARM.extab" };
-	uint64_t address, size;
-
-	for (const struct mapping *mapping = address_space_next(space, 0); mapping;
-	     mapping = address_space_next(space, mapping->end))
-		for (size_t i = 0; mapping->is_executable && i < ARRAY_LENGTH(arm_tables); i++)
-			if (module_section(mapping->module, arm_tables[i], &address, &size))
-				module_read(mapping->module, address, size);
-}
-
-static void visit_sample(struct worker *worker, const struct event *event)
-{
-	static const struct stack_options whole = { .max_depth = UINT16_MAX };
-	struct stack stack = unwind(worker->unwinder, event, &whole);
-	struct sample sample;
-
-	for (size_t i = 0; i < stack.depth; i++)
-		visit_frame(worker, stack.entries[i].frame);
-	if (event->has & HAS_IP)
-		visit_frame(worker, resolve(worker->resolver, event->task, event->mode, event->ip));
-	if (!HAVE_ELFUTILS && (event->cls->sample_parts & SAMPLE_STACK_USER))
-		visit_every_binary(event->task->user);
-	// Fields may name kernel addresses.
-	event_print(event, &worker->print, &worker->out);
-	worker->out.length = 0;
-	if (!(event->cls->sample_parts & (SAMPLE_ADDR | SAMPLE_BRANCH_STACK)))
-		return;
-	event_read_sample(event, &sample);
-	if (sample.address)
-		visit_address(worker, event, sample.address);
-	for (size_t i = 0; i < branch_count(&sample.branches); i++) {
-		struct branch branch = branch_at(&sample.branches, i);
-
-		visit_address(worker, event, branch.from);
-		visit_address(worker, event, branch.to);
-	}
-}
-
-static void visit_batch(struct sink *sink UNUSED, struct worker *worker, const struct batch *batch)
-{
-	for (size_t i = 0; i < batch->count; i++)
-		visit_sample(worker, &batch->events[i]);
-}
-
-static void keep_sink(struct sink *sink UNUSED)
-{
-}
-
 static struct error *append_pack(struct session *session, struct output *output)
 {
-	struct sink sink = { .kinds = KIND(EVENT_SAMPLE),
-			     .process = visit_batch,
-			     .destroy = keep_sink };
 	struct modules *modules = session_modules(session, 0);
 	struct pack_summary summary;
 
 	pack_begin(modules);
-	TRY(cli_run(session, &sink));
+	TRY(cli_run(session, pack_visitor_create(with_lines)));
 	TRY(pack_write(modules, with_lines, output, &summary));
 	cli_message("packed the symbols of %zu of the %zu binaries that were hit, in %" PRIu64
 		    " KiB",
@@ -171,7 +98,7 @@ static struct error *pack_as_file_form(struct session *session, struct output *o
 		return error_usage(
 			"%s: has to be rewritten as one file, so -o must name a regular file",
 			trace->path);
-	TRY(perf_target.create_sink(&(struct conversion){ .session = session, .output = output },
+	TRY(perf_target.create_sink(&(struct conversion){ session, output, trace->big_endian },
 				    &sink));
 	TRY(cli_run(session, sink));
 	// Files that have changed since the recording was made are not the recorded ones.

@@ -106,7 +106,7 @@ static struct error *run(char **operands)
 		TRY(read_input(reader, input_path ? input_path : "-"));
 	TRY(pasted_reader_finish(reader, &headers));
 	if (diagnostics.damage_count)
-		cli_set_exit_status(3);
+		cli_set_exit_status(EXIT_DAMAGED);
 	return print_pasted_headers(headers, csv, cli_stdout());
 }
 

@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/record.h"
+#include "cli/compression_level.h"
 #include "record/recorder.h"
+#include "record/rtems.h"
 #include "symbols/build_id.h"
 
 #define MAX_RING_SIZE ((uint64_t)1 << 30)
@@ -223,7 +224,7 @@ static struct error *run_rtems(char **operands)
 						     output_options };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(tables); i++)
-		for (const struct option_spec *spec = tables[i]; spec->name || spec->letter; spec++)
+		for (const struct option_spec *spec = tables[i]; option_is_row(spec); spec++)
 			if (options_was_given(spec) && spec->string != &rtems_address &&
 			    spec->letter != 'o')
 				return error_usage(
@@ -231,7 +232,11 @@ static struct error *run_rtems(char **operands)
 	if (*operands)
 		return error_usage("--rtems: takes no command");
 #if FULL_EDITION
-	return record_rtems(rtems_address, options.output_path);
+	bool was_cut;
+
+	TRY(record_rtems(rtems_address, options.output_path, &diagnostics, &was_cut));
+	cli_set_exit_status(was_cut ? EXIT_DAMAGED : EXIT_DONE);
+	return NULL;
 #else
 	return error_failed("--rtems: this small build has no networking; use a full build");
 #endif

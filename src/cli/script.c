@@ -1,3 +1,4 @@
+// `script`: chooses the layout in which every event is printed.
 #include "views/script/script.h"
 #include "cli/commands.h"
 #include "views/perf_file/stat.h"

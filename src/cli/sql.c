@@ -1,3 +1,4 @@
+// `sql`: loads a trace into a temporary database, and runs a query on it.
 #include "cli/commands.h"
 #include "views/tables/database.h"
 

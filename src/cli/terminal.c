@@ -72,8 +72,7 @@ void cli_message(const char *format, ...)
 	va_end(arguments);
 	pthread_mutex_lock(&lock);
 	buffer_string(&held_messages, "crosstrace: ");
-	// A message may quote a trace. Its own line breaks stay, to point at a place in what was
-	// typed.
+	// A message may quote a trace. Its own line breaks stay, to point into what was typed.
 	for (struct text rest = buffer_as_text(&message); text_split(&rest, '\n', &line);) {
 		buffer_plain(&held_messages, line);
 		buffer_char(&held_messages, '\n');

@@ -1,4 +1,5 @@
-// record --rtems: stores what a target's record server sends, byte for byte and as it arrives.
+#include "record/rtems.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <netdb.h>
@@ -10,7 +11,6 @@
 
 #include "base/signals.h"
 #include "base/text.h"
-#include "cli/commands.h"
 #include "formats/rtems/item.h"
 #include "record/recording_file.h"
 
@@ -19,9 +19,11 @@
 
 struct capture {
 	const char *address;
+	struct diagnostics *diagnostics;
 	int socket, signals; // -1 until they are open
 	struct recording_file file;
 	uint64_t size;
+	bool was_cut;
 };
 
 static void capture_deinit(struct capture *capture)
@@ -126,8 +128,9 @@ static struct error *store_until_stopped(struct capture *capture)
 		ssize_t size = recv(capture->socket, bytes, sizeof(bytes), 0);
 
 		if (size < 0) {
-			cli_message("%s: the link was lost: %s", capture->address, strerror(errno));
-			cli_set_exit_status(EXIT_DAMAGED);
+			diagnose(capture->diagnostics, "%s: the link was lost: %s",
+				 capture->address, strerror(errno));
+			capture->was_cut = true;
 		}
 		if (size <= 0)
 			break;
@@ -137,17 +140,20 @@ static struct error *store_until_stopped(struct capture *capture)
 	return NULL;
 }
 
-struct error *record_rtems(const char *address, const char *output_path)
+struct error *record_rtems(const char *address, const char *output_path,
+			   struct diagnostics *diagnostics, bool *was_cut)
 {
-	CLEANUP(capture_deinit) struct capture capture = { address, .socket = -1, .signals = -1 };
+	CLEANUP(capture_deinit)
+	struct capture capture = { address, diagnostics, .socket = -1, .signals = -1 };
 
 	// An earlier recording stays as it is until there is a new one to take its place.
 	TRY(connect_to_target(&capture));
 	TRY(expect_signature(&capture));
 	TRY(catch_signals(&capture));
 	TRY(recording_file_open(&capture.file, output_path));
-	cli_message("recording from %s; Ctrl-C stops", address);
+	diagnose(diagnostics, "recording from %s; Ctrl-C stops", address);
 	TRY(store_until_stopped(&capture));
-	cli_message("wrote %" PRIu64 " bytes to %s", capture.size, output_path);
+	*was_cut = capture.was_cut;
+	diagnose(diagnostics, "wrote %" PRIu64 " bytes to %s", capture.size, output_path);
 	return NULL;
 }

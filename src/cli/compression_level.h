@@ -1,4 +1,4 @@
-// What `record` and `convert --to perf` share.
+// The -z of `record` and `convert --to perf`.
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +6,7 @@
 
 #define MAX_COMPRESSION_LEVEL 22
 
-// The argument of -z, which may be NULL.
+// The argument may be NULL.
 static inline struct error *parse_compression_level(const char *argument, int *ret)
 {
 	uint64_t level = 1;

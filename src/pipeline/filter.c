@@ -113,3 +113,21 @@ bool filter_accepts(struct filter *filter, struct worker *worker, const struct e
 	       ((!options->dsos && !options->symbols) || accepts_place(options, worker, event)) &&
 	       (!filter->expression || expression_matches(filter->expression, worker, event));
 }
+
+void filter_select(struct filter *filter, unsigned kinds, struct worker *worker,
+		   struct batch *batch)
+{
+	struct event *kept = batch->events;
+
+	batch_each(event, batch) {
+		enum event_kind kind = event->cls->kind;
+
+		if (!(kinds & KIND(kind)) ||
+		    (filter && kind == EVENT_SAMPLE && !filter_accepts(filter, worker, event)))
+			continue;
+		if (kept != event)
+			*kept = *event;
+		kept++;
+	}
+	batch->count = (size_t)(kept - batch->events);
+}

@@ -19,3 +19,6 @@ struct error *filter_create(const struct filter_options *options, const struct c
 void filter_destroy(struct filter *filter);
 // Workers may call this at the same time.
 bool filter_accepts(struct filter *filter, struct worker *worker, const struct event *event);
+// Keeps the events of the wanted kinds, and of the samples those that `filter`, if any, accepts.
+void filter_select(struct filter *filter, unsigned kinds, struct worker *worker,
+		   struct batch *batch);

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "pipeline/crew.h"
 #include "pipeline/workers.h"
 #include "unwind/stack.h"
 
@@ -122,7 +123,7 @@ struct error *session_run(struct session *session, struct sink *sink)
 		session->workers[i] = worker_create(i);
 		unwinders[i] = session->workers[i]->unwinder;
 	}
-	TRY(work_run(&work));
+	TRY(crew_run(&work));
 	unwinders_advise(unwinders, work.worker_count, &session->catalog.diagnostics);
 	return NULL;
 }
@@ -141,7 +142,7 @@ struct error *session_read(struct session *session, unsigned kinds, struct batch
 		batch_clear(batch);
 		TRY(feeds_read(&session->feeds, batch));
 		has_more = batch->count;
-		batch_select(batch, kinds, session->filter, session_worker(session));
+		filter_select(session->filter, kinds, session_worker(session), batch);
 	}
 	return NULL;
 }

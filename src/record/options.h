@@ -3,22 +3,13 @@
 
 #include "base/diagnostics.h"
 #include "record/events.h"
+#include "record/kernel_calls.h"
 
 // One -e, and the --filter after it.
 struct event_request {
 	const char *list;
 	const char *filter; // may be NULL
 };
-
-// The system calls on events, so that a test can stand in for the kernel. Each returns the
-// negative of errno on failure.
-struct kernel_calls {
-	int (*open)(void *context, const struct perf_attr *attr, int tid, int cpu, int leader);
-	int (*control)(void *context, int descriptor, unsigned long request, uintptr_t argument);
-	void *context;
-};
-
-extern const struct kernel_calls real_kernel;
 
 #define DEFAULT_RING_SIZE ((size_t)512 << 10) // what the kernel lets any user lock for each CPU
 #define HIGHEST_FREQUENCY UINT64_MAX          // whatever the kernel allows

@@ -98,6 +98,8 @@ static struct error *run(char **operands UNUSED)
 		return error_usage("name the output with -o FILE, or -o - for standard output");
 	TRY(choose_target(&target));
 	TRY(check_options(target));
+	if (!target->is_text && !target->hallmark)
+		TRY(terminal_refuse_binary(output_path));
 	if (byte_order)
 		TRY(options_choose("--byte-order", byte_order, orders, &order));
 	TRY(cli_open(&session));

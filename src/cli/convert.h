@@ -15,6 +15,7 @@ struct convert_target {
 	const char *name;     // after --to
 	const char *suffixes; // of output names that imply it, separated by spaces; may be NULL
 	const char *hallmark; // if it writes a folder, the file that every such folder has
+	bool is_text;         // and so may go to a terminal
 	bool takes_byte_order;
 	const struct option_spec *options; // its own; may be NULL
 	struct error *(*create_sink)(const struct conversion *conversion, struct sink **ret);

@@ -34,6 +34,7 @@ static struct error *create_sink(const struct conversion *conversion, struct sin
 	if (catalog->traces.count > 1)
 		return error_usage(
 			"--to perf: takes one input; to merge traces, convert them to CTF");
+	TRY(cli_refuse_time_offset("--to perf"));
 	options.writer.output = conversion->output;
 	options.writer.big_endian = conversion->big_endian;
 	options.writer.is_pipe = wants_pipe || perf_output_is_pipe(conversion->output);

@@ -42,6 +42,7 @@ static struct error *create_pprof(const struct conversion *conversion, struct si
 const struct convert_target folded_target = {
 	.name = "folded",
 	.suffixes = ".folded .collapsed",
+	.is_text = true,
 	.options = profile_options,
 	.create_sink = create_folded,
 };
@@ -49,6 +50,7 @@ const struct convert_target folded_target = {
 const struct convert_target svg_target = {
 	.name = "svg",
 	.suffixes = ".svg",
+	.is_text = true,
 	.options = profile_options,
 	.create_sink = create_svg,
 };

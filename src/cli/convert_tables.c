@@ -27,9 +27,11 @@ static struct error *create_sqlite(const struct conversion *conversion, struct s
 	return NULL;
 }
 
-const struct convert_target csv_target = {
-	.name = "csv", .suffixes = ".csv", .options = csv_options, .create_sink = create_csv
-};
+const struct convert_target csv_target = { .name = "csv",
+					   .suffixes = ".csv",
+					   .is_text = true,
+					   .options = csv_options,
+					   .create_sink = create_csv };
 const struct convert_target sqlite_target = { .name = "sqlite",
 					      .suffixes = ".sqlite .sqlite3 .db",
 					      .create_sink = create_sqlite };

@@ -15,5 +15,6 @@ static struct error *create_sink(const struct conversion *conversion, struct sin
 const struct convert_target trace_event_target = {
 	.name = "trace-event",
 	.suffixes = ".json",
+	.is_text = true,
 	.create_sink = create_sink,
 };

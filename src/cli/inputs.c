@@ -38,6 +38,14 @@ static struct error *set_time_offset(const char *argument)
 	return NULL;
 }
 
+struct error *cli_refuse_time_offset(const char *what)
+{
+	vector_each(input, &inputs)
+		if (input->time_offset)
+			return error_usage("--time-offset: %s keeps the recorded times", what);
+	return NULL;
+}
+
 const struct option_spec input_options[] = {
 	{ 'i', "input", "FILE",
 	  "A trace of any format, or - for standard input; repeat it to merge",

@@ -12,6 +12,8 @@ extern const struct option_spec filter_options[]; // --time, -C, --pid, --tid, -
 extern struct session_options cli_session_options;
 extern bool cli_force;
 
+// For what copies records as they are; `what` names it.
+struct error *cli_refuse_time_offset(const char *what);
 // Opens the inputs: by default perf.data, or else trace.dat. Damage that is found in them later
 // makes the exit status 3.
 struct error *cli_open(struct session **ret);

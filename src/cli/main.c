@@ -60,7 +60,13 @@ static struct error *explain_missing(char **words, bool is_group, bool wants_hel
 	if (!is_group)
 		return error_usage("'%s' is not a command%s; `crosstrace --help` lists them",
 				   words[0], FULL_EDITION ? "" : " of this small build");
-	if (words[1] && strcmp(words[1], "--help") != 0 && strcmp(words[1], "-h") != 0)
+	bool is_wrong = words[1] && strcmp(words[1], "--help") != 0 && strcmp(words[1], "-h") != 0;
+
+	if (is_wrong && words[1][0] == '-')
+		return error_usage(
+			"%s: options follow both words of the command; `crosstrace %s --help` lists the commands",
+			words[1], words[0]);
+	if (is_wrong)
 		return error_usage(
 			"crosstrace has no '%s %s'; `crosstrace %s --help` lists what it has",
 			words[0], words[1], words[0]);

@@ -86,21 +86,27 @@ static void add_letter(struct parser *parser, char letter, int need, struct mean
 	buffer_repeat(&parser->shorts, ':', need); // one for required, two for optional
 }
 
-static void add_table(struct parser *parser, const struct option_spec *spec, bool negations)
+static void add_options(struct parser *parser, const struct option_spec *spec)
 {
 	for (; option_is_row(spec); spec++) {
-		struct meaning meaning = { spec, negations };
+		add_letter(parser, spec->letter, argument_need(spec),
+			   (struct meaning){ spec, false });
+		if (spec->name)
+			add_long(parser, spec->name, argument_need(spec),
+				 (struct meaning){ spec, false });
+	}
+}
 
-		if (!negations)
-			add_letter(parser, spec->letter, argument_need(spec), meaning);
-		if (spec->name && !negations)
-			add_long(parser, spec->name, argument_need(spec), meaning);
-		else if (spec->name && !spec->argument)
-			add_long(parser,
-				 strncmp(spec->name, "no-", 3)
-					 ? arena_printf(&parser->arena, "no-%s", spec->name)
-					 : spec->name + 3,
-				 no_argument, meaning);
+static void add_negations(struct parser *parser, const struct option_spec *spec)
+{
+	for (; option_is_row(spec); spec++) {
+		if (!spec->name || spec->argument)
+			continue;
+		const char *opposite = strncmp(spec->name, "no-", 3)
+					       ? arena_printf(&parser->arena, "no-%s", spec->name)
+					       : spec->name + 3;
+
+		add_long(parser, opposite, no_argument, (struct meaning){ spec, true });
 	}
 }
 
@@ -110,9 +116,8 @@ static void parser_init(struct parser *parser, const struct command *command)
 
 	parser->command = command;
 	buffer_string(&parser->shorts, command->runs_program ? "+:" : ":");
-	for (int negations = 0; negations < 2; negations++)
-		for (size_t i = 0; table_at(command, i); i++)
-			add_table(parser, table_at(command, i), negations);
+	for (size_t i = 0; table_at(command, i); i++)
+		add_options(parser, table_at(command, i));
 	while (text_split(&perf_only, ' ', &flag)) {
 		if (text_consume(&flag, TEXT("--")))
 			add_long(parser, arena_string(&parser->arena, flag), optional_argument,
@@ -120,6 +125,9 @@ static void parser_init(struct parser *parser, const struct command *command)
 		else if (flag.length == 2)
 			add_letter(parser, flag.data[1], optional_argument, (struct meaning){ 0 });
 	}
+	// Last, so that perf's --itrace is not taken for the opposite of --no-itrace.
+	for (size_t i = 0; table_at(command, i); i++)
+		add_negations(parser, table_at(command, i));
 	vector_push(&parser->longs, (struct option){ 0 });
 }
 

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/signals.h"
@@ -98,6 +99,8 @@ void cli_begin(void)
 
 int cli_end(struct error *error)
 {
+	if (!error && (fflush(stdout) || ferror(stdout))) // --help and --version
+		error = error_from_errno("standard output: cannot write");
 	if (!error)
 		error = cli_finish_output();
 	pthread_mutex_lock(&output_lock);

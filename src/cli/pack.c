@@ -119,14 +119,15 @@ static struct error *run(char **operands UNUSED)
 		return error_usage("name the output with -o FILE");
 	if (cli_session_options.input_count > 1)
 		return error_usage("a pack holds one recording; give -i once");
+	TRY(cli_refuse_time_offset("pack"));
+	TRY(terminal_refuse_binary(output_path));
 	TRY(cli_open(&session));
 	const struct trace *trace = session_catalog(session)->traces.items[0];
 	const struct perf_file *file = perf_file_of(trace);
 
 	if (!file)
-		return error_failed("%s: is %s, and only perf.data can be packed; "
-				    "`crosstrace convert --to perf` makes one",
-				    trace->path, trace->format);
+		return error_failed("%s: is %s, and only perf.data can be packed", trace->path,
+				    trace->format);
 	TRY(cli_create_output(output_path, NULL, &output));
 	if (file->is_pipe || file->is_unfinished || !strcmp(trace->path, "-") ||
 	    stat(trace->path, &status) || !S_ISREG(status.st_mode))

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "formats/perf/reader.h"
 #include "views/pcie/decode.h"
 
 #define READ_SIZE ((size_t)64 << 10)
@@ -71,7 +72,7 @@ static struct error *read_input(struct pasted_reader *reader, const char *path)
 	TRY(input_open(&input, path));
 	if (input.kind == INPUT_DIRECTORY)
 		return error_failed("%s is a folder; give a file of text", path);
-	if (text_starts_with(text_of_bytes(bytes_slice(input.content, 0, 8)), TEXT("PERFILE2")))
+	if (perf_format.recognise(&input))
 		return error_failed("%s is a recording; use `crosstrace pcie list -i %s`", path,
 				    path);
 	if (input.kind == INPUT_STREAM)

@@ -36,9 +36,9 @@ static struct error *add_filter(const char *filter)
 	return NULL;
 }
 
-static struct error *exclude_recorder(const char *argument UNUSED)
+static struct error *exclude_recorder(const char *negation)
 {
-	return add_filter(arena_printf(&strings, "common_pid != %d", getpid()));
+	return negation ? NULL : add_filter(arena_printf(&strings, "common_pid != %d", getpid()));
 }
 
 static struct error *parse_rate(const char *option, const char *argument, uint64_t *ret)
@@ -247,6 +247,7 @@ static struct error *run(char **operands)
 	AUTO_FREE char *cache = build_id_cache_folder(cli_session_options.symbols.buildid_dir);
 	int status;
 
+	TRY(terminal_refuse_binary(options.output_path));
 	if (rtems_address)
 		return run_rtems(operands);
 

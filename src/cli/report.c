@@ -166,7 +166,8 @@ static struct error *run(char **operands UNUSED)
 
 	if (options.separator && !strcmp(options.separator, "."))
 		return error_usage("-t cannot be '.', which stands in for it within names");
-	share_out_filters(&cli_session_options.filter);
+	if (!show_stats)
+		share_out_filters(&cli_session_options.filter);
 	TRY(cli_open(&session));
 	if (show_header || header_only)
 		TRY(print_header(session, full_header));

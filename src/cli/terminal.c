@@ -39,6 +39,13 @@ struct output *cli_stdout(void)
 	return &standard_output;
 }
 
+struct error *terminal_refuse_binary(const char *path)
+{
+	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
+		return error_usage("-o -: this output is not text; name a file, or redirect it");
+	return NULL;
+}
+
 bool cli_use_colour(void)
 {
 	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");

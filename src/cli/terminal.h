@@ -8,6 +8,8 @@ extern bool terminal_no_pager;
 
 // Standard output, through a pager if it is a terminal.
 struct output *cli_stdout(void);
+// An error if `path` is "-" and that is a terminal.
+struct error *terminal_refuse_binary(const char *path);
 // Whether standard output shows colours.
 bool cli_use_colour(void);
 // One line on standard error.

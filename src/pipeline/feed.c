@@ -62,10 +62,11 @@ static void identify(struct feed *feed, const struct batch *batch)
 			continue;
 		hash = hash_combine(hash_string(hash, event->cls->name.raw.data),
 				    (uint32_t)event->tid);
-		trace->identity = hash_combine(hash, event->has & HAS_TIME
-							     ? event->time
-							     : hash_bytes(event->payload) +
-								       feed->source->bytes_total);
+		uint64_t mark = event->has & HAS_TIME
+					? event->time
+					: hash_bytes(event->payload) + feed->source->bytes_total;
+
+		trace->identity = hash_combine(hash, mark);
 		feed->is_identified = true;
 		return;
 	}
@@ -117,7 +118,7 @@ struct error *feeds_relate_clocks(struct feeds *feeds, const struct session_inpu
 		struct trace *trace = feed->source->trace;
 		struct trace_clock *clock = &trace->clock;
 
-		if (inputs[i].has_time_offset || !anchor)
+		if (!anchor || inputs[i].has_time_offset)
 			feed->time_offset = inputs[i].time_offset;
 		else if (trace == anchor || share_clock(clock, &anchor->clock))
 			continue;
@@ -130,8 +131,9 @@ struct error *feeds_relate_clocks(struct feeds *feeds, const struct session_inpu
 				"SECONDS after its -i (0 if both come from one boot), or record "
 				"with -k monotonic",
 				trace->path, anchor->path);
-		clock->epoch_offset =
-			(int64_t)((uint64_t)clock->epoch_offset - (uint64_t)feed->time_offset);
+		if (anchor) // a move onto another input's clock keeps the time of day
+			clock->epoch_offset = (int64_t)((uint64_t)clock->epoch_offset -
+							(uint64_t)feed->time_offset);
 		trace->first_time = shifted(trace->first_time, feed->time_offset);
 		trace->last_time = shifted(trace->last_time, feed->time_offset);
 	}

@@ -8,6 +8,10 @@ struct filter {
 	struct ranges times, cpus, pids, tids;
 	struct filter_options options;
 	struct expression *expression;
+
+	// For filter_advise
+	atomic_bool has_accepted, has_refused;
+	atomic_uint refused_parts; // enum event_has, of the samples before one was accepted
 };
 
 // An empty list accepts everything.
@@ -101,7 +105,7 @@ static bool accepts_place(const struct filter_options *options, struct worker *w
 	       (frame->symbol && list_has(options->symbols, frame->symbol->name.raw));
 }
 
-bool filter_accepts(struct filter *filter, struct worker *worker, const struct event *event)
+static bool accepts(struct filter *filter, struct worker *worker, const struct event *event)
 {
 	const struct filter_options *options = &filter->options;
 
@@ -112,6 +116,46 @@ bool filter_accepts(struct filter *filter, struct worker *worker, const struct e
 	       (!options->comms || list_has(options->comms, event->task->comm->raw)) &&
 	       ((!options->dsos && !options->symbols) || accepts_place(options, worker, event)) &&
 	       (!filter->expression || expression_matches(filter->expression, worker, event));
+}
+
+bool filter_accepts(struct filter *filter, struct worker *worker, const struct event *event)
+{
+	bool is_accepted = accepts(filter, worker, event);
+
+	// Each is written only when it changes, so the workers do not fight over its cache line.
+	if (likely(atomic_load(&filter->has_accepted)))
+		return is_accepted;
+	if (is_accepted) {
+		atomic_store(&filter->has_accepted, true);
+	} else if (!atomic_load(&filter->has_refused) ||
+		   event->has & ~atomic_load(&filter->refused_parts)) {
+		atomic_store(&filter->has_refused, true);
+		atomic_fetch_or(&filter->refused_parts, event->has);
+	}
+	return is_accepted;
+}
+
+static const char *likely_mistake(const struct filter_options *options, unsigned parts)
+{
+	if (options->cpus && !(parts & HAS_CPU))
+		return "; no event has a CPU";
+	if (options->pids && !(parts & HAS_PID))
+		return parts & HAS_TID ? "; no event has a process id, so use --tid"
+				       : "; no event has a process id";
+	if (options->tids && !(parts & HAS_TID))
+		return "; no event has a thread id";
+	if (options->time)
+		return parts & HAS_TIME
+			       ? "; `crosstrace info` shows the span of times that --time counts in"
+			       : "; no event has a time";
+	return "";
+}
+
+void filter_advise(const struct filter *filter, struct diagnostics *diagnostics)
+{
+	if (filter && atomic_load(&filter->has_refused) && !atomic_load(&filter->has_accepted))
+		diagnose(diagnostics, "the filters left out every event%s",
+			 likely_mistake(&filter->options, atomic_load(&filter->refused_parts)));
 }
 
 void filter_select(struct filter *filter, unsigned kinds, struct worker *worker,

@@ -22,3 +22,5 @@ bool filter_accepts(struct filter *filter, struct worker *worker, const struct e
 // Keeps the events of the wanted kinds, and of the samples those that `filter`, if any, accepts.
 void filter_select(struct filter *filter, unsigned kinds, struct worker *worker,
 		   struct batch *batch);
+// After the last event: says so if it accepted none, and why if it can tell. `filter` may be NULL.
+void filter_advise(const struct filter *filter, struct diagnostics *diagnostics);

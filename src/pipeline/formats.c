@@ -23,6 +23,19 @@ static const struct format *format_of(const struct input *input)
 	return NULL;
 }
 
+// The program that would unpack the input; NULL if it is not compressed.
+static const char *decompressor_of(const struct input *input)
+{
+	static const char *const magics[][2] = { { "\x1f\x8b", "zcat" },
+						 { "\x28\xb5\x2f\xfd", "zstdcat" },
+						 { "\3757zXZ", "xzcat" } };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(magics); i++)
+		if (text_starts_with(bytes_as_text(input->content), text_of(magics[i][0])))
+			return magics[i][1];
+	return NULL;
+}
+
 struct error *source_open(struct input *input, const struct source_options *options,
 			  struct source **ret)
 {
@@ -35,6 +48,9 @@ struct error *source_open(struct input *input, const struct source_options *opti
 		return format->open(input, options, ret);
 	if (input->kind != INPUT_DIRECTORY && !input->content.size)
 		return error_failed("%s: is empty, so there is no trace to read", input->path);
+	if (decompressor_of(input))
+		return error_failed("%s: is compressed; pipe it through %s, and give -i -",
+				    input->path, decompressor_of(input));
 	return error_failed(
 		FULL_EDITION
 			? "%s: not a trace; expected perf.data, trace.dat, a CTF folder or RTEMS records"

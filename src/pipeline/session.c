@@ -124,6 +124,7 @@ struct error *session_run(struct session *session, struct sink *sink)
 		unwinders[i] = session->workers[i]->unwinder;
 	}
 	TRY(crew_run(&work));
+	filter_advise(session->filter, &session->catalog.diagnostics);
 	unwinders_advise(unwinders, work.worker_count, &session->catalog.diagnostics);
 	return NULL;
 }

@@ -129,8 +129,8 @@ static struct thread *apply_mapping(struct tracker *tracker, const struct mappin
 		.is_executable = change->is_executable,
 	};
 
-	if (!mapping.module &&
-	    !change->is_removal) // a jitdump maps this memory, function by function
+	// A jitdump maps such memory, function by function.
+	if (!mapping.module && !change->is_removal)
 		return thread;
 	*space = address_space_map(*space, &mapping, &tracker->arena);
 	return thread;

@@ -1,4 +1,5 @@
 """What all commands share: help, exit statuses, terminals and outputs."""
+import gzip
 import os
 import pty
 import re
@@ -8,6 +9,7 @@ import time
 
 from harness import DATA, PROGRAM, CommandTest
 from perf_builder import Recording
+from sched_builder import Machine
 
 SCHED = DATA / "perf/ppc64-sched.data"
 
@@ -24,6 +26,47 @@ class CommandLine(CommandTest):
         self.assertIn("no perf.data or trace.dat", subprocess.run(
             [PROGRAM, "script"], cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr)
         self.assertIn("gone: cannot open: No such file", self.messages("script", "-i", "gone", status=1))
+
+    def test_misplaced_and_lacking_options_are_named(self):
+        self.assertIn("options follow", self.messages("sched", "-i", SCHED, "latency", status=2))
+        self.assertIn("perf has this option", self.messages("script", "--itrace=i", status=2))
+        for command in (["pack"], ["convert", "--to", "perf"]):
+            self.assertIn("keeps the recorded times",
+                          self.messages(*command, "-i", SCHED, "--time-offset", "1", "-o", "out", status=2))
+
+    def test_a_compressed_trace_is_recognised(self):
+        self.assertIn("through zcat", self.messages("script", "-i", "-", stdin=gzip.compress(SCHED.read_bytes()), status=1))
+
+    def test_a_big_endian_recording_is_not_pasted_text(self):
+        self.assertIn("is a recording", self.messages("pcie", "decode", "-i", SCHED, status=1))
+
+    def test_filters_that_leave_nothing_say_so(self):
+        self.assertIn("left out every event; `crosstrace info`", self.messages("script", "-i", SCHED, "--time", "0,0.1"))
+        self.assertIn("left out every event", self.messages("report", "--stats", "-i", SCHED, "-c", "nobody"))
+        self.assertNotIn("left out", self.messages("script", "-i", SCHED, "-C", "0"))
+        machine = Machine()
+        machine.switch(1, 0, 7, 8)
+        self.assertIn("use --tid", self.messages("script", "-i", "-", "--pid", "7", stdin=machine.file()))
+
+    def test_the_offset_of_a_lone_input_moves_its_time_of_day(self):
+        def first_second(*options):
+            text = self.output("script", "-i", SCHED, *options, "--clock-seconds")
+            return int(text[1:text.index(".")])
+
+        self.assertEqual(first_second("--time-offset", "5"), first_second() + 5)
+
+    def test_a_terminal_gets_no_binary_output(self):
+        for command in (["record", "-o", "-", "true"], ["convert", "-i", SCHED, "--to", "pprof", "-o", "-"]):
+            ours, theirs = pty.openpty()
+            done = subprocess.run([PROGRAM, *command], stdout=theirs, stderr=subprocess.PIPE, timeout=60)
+            os.close(ours)
+            os.close(theirs)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(b"not text", done.stderr)
+
+    def test_help_on_a_full_disk_is_an_error(self):
+        with open("/dev/full", "wb") as full:
+            self.assertEqual(subprocess.run([PROGRAM, "--help"], stdout=full, stderr=subprocess.PIPE).returncode, 1)
 
     def test_a_closed_pipe_ends_quietly(self):
         reader, writer = os.pipe()

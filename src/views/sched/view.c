@@ -71,6 +71,11 @@ static void note_gaps(const struct trace *trace, const struct timeline_coverage 
 	if (!coverage->has_wakeups)
 		trace_note(trace, "%s: has no wake-up events, so delays are unknown; %s",
 			   trace->path, advise(trace).for_wakeups);
+	if (coverage->is_thinned)
+		trace_note(
+			trace,
+			"%s: has only a sample of its switches, so its figures are wrong; record without -F and -c",
+			trace->path);
 	if (coverage->unseen_start_count)
 		trace_note(trace,
 			   "%s: %" PRIu64 " of %" PRIu64

@@ -118,6 +118,7 @@ void apply_switch(const struct moment *moment, const struct mark *mark)
 	struct thread *next = find_thread(moment, mark->next.tid, mark->next.comm);
 
 	moment->machine->has_whole_switches = true;
+	moment->machine->coverage.is_thinned |= moment->event->period > 1;
 	if (previous)
 		switch_out(moment, previous, mark, next);
 	if (next)

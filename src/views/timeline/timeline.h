@@ -98,6 +98,7 @@ struct timeline_listener {
 // What one input has turned out to hold.
 struct timeline_coverage {
 	bool has_wakeups; // without them, no run has `ready`
+	bool is_thinned;  // a switch stands for several, as with record's -F or -c
 	uint64_t switch_count;
 	uint64_t unseen_start_count; // of runs, apart from each CPU's first and those after a loss
 	uint64_t loss_count;

@@ -4,6 +4,13 @@
 
 #define LONGEST_ESCAPE 6 // bytes written for one byte read
 
+// C1 controls, which some terminals obey; line separators; and what reverses the text after it.
+static bool is_control(uint32_t code)
+{
+	return code < 0xa0 || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
 // The length of the valid UTF-8 sequence of two or more bytes at the start of `text`, or 0.
 static size_t multibyte_length(struct text text)
 {
@@ -22,8 +29,7 @@ static size_t multibyte_length(struct text text)
 	bool is_character = code >= smallest[length] && code <= 0x10ffff &&
 			    (code < 0xd800 || code > 0xdfff) && (code | 1) != 0xffff;
 
-	// U+0080 to U+009F are controls that some terminals obey.
-	return is_character && code >= 0xa0 ? length : 0;
+	return is_character && !is_control(code) ? length : 0;
 }
 
 static bool is_printable_ascii(uint8_t byte)

@@ -20,6 +20,9 @@ TEST(a_terminal_gets_no_control_character)
 	// A C1 control, an overlong slash, a surrogate and a cut sequence
 	assert_escapes(buffer_plain, TEXT("\xc2\x9b\xc0\xaf\xed\xa0\x80\xe2\x82"),
 		       "\\xc2\\x9b\\xc0\\xaf\\xed\\xa0\\x80\\xe2\\x82");
+	// A right-to-left override
+	assert_escapes(buffer_plain, (struct text){ (char[]){ '\xe2', '\x80', '\xae' }, 3 },
+		       "\\xe2\\x80\\xae");
 	assert_true(text_is_plain(TEXT("caf\xc3\xa9")));
 	assert_false(text_is_plain(TEXT("caf\xe9")));
 }

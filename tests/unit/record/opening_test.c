@@ -57,6 +57,14 @@ static int amd_for_a_user(const struct perf_attr *attr, int tid, int cpu)
 	return !attr_flag(attr, ATTR_EXCLUDE_KERNEL) || tid < 0 ? EACCES : amd(attr, tid, cpu);
 }
 
+static int linux_7_for_a_user(const struct perf_attr *attr, int tid, int cpu)
+{
+	bool has_kernel_frames = attr->sample_type & SAMPLE_CALLCHAIN &&
+				 !attr_flag(attr, ATTR_EXCLUDE_CALLCHAIN_KERNEL);
+
+	return has_kernel_frames ? EACCES : amd_for_a_user(attr, tid, cpu);
+}
+
 // As HYBRID_FILES describes it. The small cores stop at level 1.
 static int hybrid(const struct perf_attr *attr, int tid UNUSED, int cpu)
 {
@@ -180,6 +188,20 @@ TEST(each_event_gets_its_highest_level)
 	assert_granted(hybrid, NULL, "cpu_atom/cycles/P=1 cpu_core/cycles/P=3 dummy:u=0");
 }
 
+TEST(a_user_gets_call_graphs_without_the_kernel)
+{
+	assert_granted(linux_7_for_a_user, "cs/call-graph=fp/,faults/call-graph=dwarf/u",
+		       "cs/call-graph=fp/u=0 faults/call-graph=dwarf/u=0");
+}
+
+TEST(switch_records_have_a_cpu)
+{
+	TRIAL trial = { arm64, .options.switch_events = true };
+
+	assert_ok(open_events(&trial, "cpu-clock"));
+	assert_true(trial.plan.tracker->attr.sample_type & SAMPLE_CPU);
+}
+
 TEST(a_timer_is_never_made_precise)
 {
 	TRIAL trial = { .rule = virtual_machine };
@@ -301,6 +323,8 @@ TEST(branch_records)
 }
 
 RUN_TESTS(cmocka_unit_test(each_event_gets_its_highest_level),
+	  cmocka_unit_test(a_user_gets_call_graphs_without_the_kernel),
+	  cmocka_unit_test(switch_records_have_a_cpu),
 	  cmocka_unit_test(a_timer_is_never_made_precise),
 	  cmocka_unit_test(a_refused_level_names_the_highest), cmocka_unit_test(other_refusals),
 	  cmocka_unit_test(a_trace_that_nobody_could_decode_is_refused),

@@ -8,7 +8,6 @@
 
 #include "base/escape.h"
 #include "base/text.h"
-#include "views/tables/rows.h"
 
 #define ROWS_AT_ONCE 1000 // columns are as wide as the rows so far need
 
@@ -61,6 +60,11 @@ static void result_deinit(struct result *result)
 	arena_deinit(&result->arena);
 	arena_deinit(&result->names);
 	buffer_deinit(&result->out);
+}
+
+static struct cell heading_cell(sqlite3_stmt *statement, int column, struct arena *arena)
+{
+	return text_cell(arena, arena_text(arena, text_of(sqlite3_column_name(statement, column))));
 }
 
 static struct cell column_cell(sqlite3_stmt *statement, int column, struct arena *arena)
@@ -163,10 +167,7 @@ static struct error *run_statement(sqlite3_stmt *statement, enum query_style sty
 	int status;
 
 	for (int i = 0; i < (int)result.width; i++)
-		vector_push(&result.cells,
-			    string_cell(&result.names,
-					arena_string(&result.names,
-						     text_of(sqlite3_column_name(statement, i)))));
+		vector_push(&result.cells, heading_cell(statement, i, &result.names));
 	while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
 		for (int i = 0; i < (int)result.width; i++)
 			vector_push(&result.cells, column_cell(statement, i, &result.arena));

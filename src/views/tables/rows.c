@@ -13,55 +13,6 @@ void row_maker_deinit(struct row_maker *maker)
 	buffer_deinit(&maker->text);
 }
 
-struct cell unsigned_cell(struct arena *arena, uint64_t value)
-{
-	if (likely(value <= INT64_MAX))
-		return integer_cell((int64_t)value);
-	char *digits = arena_take(arena, NUMBER_MAX_LENGTH + PUT_SLACK);
-
-	put_fixed_decimal(digits, value, NUMBER_MAX_LENGTH);
-	return (struct cell){ CELL_UNSIGNED, NUMBER_MAX_LENGTH, .text = digits };
-}
-
-// Takes the text out of the buffer.
-static struct cell buffer_cell(struct arena *arena, struct buffer *buffer)
-{
-	struct cell cell = { CELL_TEXT, (uint32_t)buffer->length,
-			     .text = arena_copy(arena, buffer->data, buffer->length) };
-
-	buffer->length = 0;
-	return cell;
-}
-
-static struct cell text_cell(struct arena *arena, struct text text)
-{
-	if (likely(text_is_plain(text)))
-		return (struct cell){ CELL_TEXT, (uint32_t)text.length,
-				      .text = text.length ? text.data : "" };
-	AUTO_BUFFER valid = { 0 };
-
-	buffer_utf8(&valid, text);
-	return buffer_cell(arena, &valid);
-}
-
-struct cell string_cell(struct arena *arena, const char *string)
-{
-	return string ? text_cell(arena, text_of(string)) : (struct cell){ 0 };
-}
-
-static struct cell name_cell(struct arena *arena, const struct name *name)
-{
-	if (name && name->raw.data == name->plain.data)
-		return (struct cell){ CELL_TEXT, (uint32_t)name->raw.length,
-				      .text = name->raw.data };
-	return name ? text_cell(arena, name->raw) : (struct cell){ 0 };
-}
-
-static struct cell cell_if(bool is_present, struct cell cell)
-{
-	return is_present ? cell : (struct cell){ 0 };
-}
-
 static struct cell value_cell(struct row_maker *maker, const struct value *value)
 {
 	if (!value->field)

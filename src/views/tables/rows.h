@@ -28,18 +28,3 @@ void row_maker_deinit(struct row_maker *maker);
 // With `one_table`, rows are for TABLE_EVENTS; else each is for its class's table.
 void make_rows(struct row_maker *maker, struct worker *worker, const struct batch *batch,
 	       bool one_table);
-
-static inline struct cell integer_cell(int64_t value)
-{
-	return (struct cell){ CELL_INTEGER, .integer = value };
-}
-
-struct cell unsigned_cell(struct arena *arena, uint64_t value);
-// NULL gives a null cell.
-struct cell string_cell(struct arena *arena, const char *string);
-
-// Positive, as every engine's 64-bit integer can hold.
-static inline struct cell id_cell(uint64_t hash)
-{
-	return integer_cell((int64_t)(hash >> 1));
-}

@@ -105,8 +105,7 @@ static void describe_recording(struct tables *tables, const struct trace *trace,
 		string_cell(arena, trace->machine),
 		string_cell(arena, trace->os_release),
 		string_cell(arena, trace->clock.name),
-		trace->clock.has_epoch ? integer_cell(trace->clock.epoch_offset)
-				       : (struct cell){ 0 },
+		cell_if(trace->clock.has_epoch, integer_cell(trace->clock.epoch_offset)),
 		unsigned_cell(arena, *vector_slot(&tables->lost, trace->index)),
 	};
 

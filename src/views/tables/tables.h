@@ -3,29 +3,7 @@
 
 #include "event/sink.h"
 #include "event/trace.h"
-
-enum cell_kind {
-	CELL_NULL,
-	CELL_INTEGER,
-	CELL_UNSIGNED, // above INT64_MAX; `text` has its twenty digits
-	CELL_REAL,
-	CELL_TEXT, // valid UTF-8
-};
-
-struct cell {
-	enum cell_kind kind;
-	uint32_t length; // of text
-	union {
-		int64_t integer;
-		double real;
-		const char *text;
-	};
-};
-
-static inline struct text cell_text(const struct cell *cell)
-{
-	return (struct text){ cell->text, cell->length };
-}
+#include "views/tables/cell.h"
 
 struct column {
 	const char *name;
@@ -70,8 +48,3 @@ struct sink *tables_sink_create(const struct catalog *catalog, struct row_writer
 
 // Writes the one table of that name.
 struct row_writer *csv_writer_create(const char *table_name, struct output *output);
-// Nothing for a null; `print_text` does the quoting.
-void cell_print(struct buffer *out, const struct cell *cell,
-		void (*print_text)(struct buffer *, struct text));
-// The cells of a row and a newline.
-void csv_print_row(struct buffer *out, const struct cell *cells, size_t count);

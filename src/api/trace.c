@@ -19,25 +19,25 @@ void xt_error_free(struct xt_error *error)
 	error_destroy((struct error *)error);
 }
 
-struct xt_error *xt_open(const char *path, const struct xt_options *given, struct xt_trace **ret)
+struct xt_error *xt_open(const char *path, const struct xt_options *options, struct xt_trace **ret)
 {
-	struct xt_options options = XT_OPTIONS_INIT;
+	struct xt_options all = XT_OPTIONS_INIT; // a caller built with an older header has fewer
 	struct xt_trace *trace = NEW(struct xt_trace);
 
-	if (given)
-		memcpy(&options, given, MIN(given->size, sizeof(options)));
+	if (options)
+		memcpy(&all, options, MIN(options->size, sizeof(all)));
 	trace->input.path = path;
 	struct error *error = session_open(
 		&(struct session_options){
 			.inputs = &trace->input,
 			.input_count = 1,
-			.symbols = { .symfs = options.symfs,
-				     .kallsyms = options.kallsyms,
-				     .vmlinux = options.vmlinux,
-				     .buildid_dir = options.buildid_dir },
-			.filter.expression = options.filter,
-			.on_message = options.on_message,
-			.context = options.context,
+			.symbols = { .symfs = all.symfs,
+				     .kallsyms = all.kallsyms,
+				     .vmlinux = all.vmlinux,
+				     .buildid_dir = all.buildid_dir },
+			.filter.expression = all.filter,
+			.on_message = all.on_message,
+			.context = all.context,
 		},
 		&trace->session);
 

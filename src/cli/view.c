@@ -24,7 +24,8 @@ static char *default_path(const char *input_path)
 	struct text rest = text_of(input_path), part, name = TEXT("trace");
 
 	while (text_split(&rest, '/', &part))
-		if (part.length && !text_is(part, ".") && !text_is(part, "..") && !text_is(part, "-"))
+		if (part.length && !text_is(part, ".") && !text_is(part, "..") &&
+		    !text_is(part, "-"))
 			name = part;
 	return format_string("%.*s.html", (int)name.length, name.data);
 }
@@ -57,35 +58,29 @@ static void open_in_browser(const char *path)
 
 	posix_spawnattr_destroy(&attributes);
 	if (failure)
-		cli_message("cannot run xdg-open: %s; open the page in a browser", strerror(failure));
+		cli_message("cannot run xdg-open: %s; open the page in a browser",
+			    strerror(failure));
 }
 
-static struct error *write_page(struct session *session, const struct filter_options *chosen,
-				const char *path)
+static struct error *write_page(struct session *session, const char *path)
 {
-	struct catalog *catalog = session_catalog(session);
+	struct filter *filter = session_take_filter(session);
 	struct output *output;
-	struct filter *filter;
 
 	TRY(cli_create_output(path, NULL, &output));
-	TRY(filter_create(chosen, catalog, &filter));
-	struct error *error = cli_run(session, page_sink_create(catalog, filter, output));
-
-	filter_destroy(filter);
-	return error ? error : cli_finish_output();
+	TRY(cli_run(session, page_sink_create(session_catalog(session), filter, output)));
+	return cli_finish_output();
 }
 
 static struct error *run(char **operands UNUSED)
 {
-	struct filter_options chosen = cli_session_options.filter;
 	AUTO_SESSION *session = NULL;
 
-	cli_session_options.filter = (struct filter_options){ 0 };
 	TRY(cli_open(&session));
 	AUTO_FREE char *named_after_input = default_path(cli_session_options.inputs[0].path);
 	const char *path = output_path ? output_path : named_after_input;
 
-	TRY(write_page(session, &chosen, path));
+	TRY(write_page(session, path));
 	if (!strcmp(path, "-"))
 		return NULL;
 	cli_message("wrote %s", path);

@@ -92,7 +92,7 @@ struct mapping_change {
 	struct text path;
 	struct build_id build_id;
 	uint32_t device_major, device_minor;
-	uint64_t inode, inode_generation; // 0 if unknown
+	uint64_t inode; // 0 if unknown
 };
 
 struct task_change {

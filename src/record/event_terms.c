@@ -176,8 +176,6 @@ static void choose(struct perf_attr *attr, bool *has_chosen, uint64_t choices,
 
 static struct error *apply_modifier(struct recorded_event *event, char modifier)
 {
-	const uint64_t levels =
-		BIT(ATTR_EXCLUDE_USER) | BIT(ATTR_EXCLUDE_KERNEL) | BIT(ATTR_EXCLUDE_HV);
 	const uint64_t sides = BIT(ATTR_EXCLUDE_HOST) | BIT(ATTR_EXCLUDE_GUEST);
 	struct perf_attr *attr = &event->attr;
 
@@ -185,7 +183,7 @@ static struct error *apply_modifier(struct recorded_event *event, char modifier)
 	case 'u':
 	case 'k':
 	case 'h':
-		choose(attr, &event->chooses_levels, levels,
+		choose(attr, &event->chooses_levels, ATTR_EXCLUDE_LEVELS,
 		       modifier == 'u'   ? ATTR_EXCLUDE_USER
 		       : modifier == 'k' ? ATTR_EXCLUDE_KERNEL
 					 : ATTR_EXCLUDE_HV);

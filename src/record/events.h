@@ -74,11 +74,6 @@ static inline void attr_set_precise_level(struct perf_attr *attr, unsigned level
 	attr_set_flag(attr, ATTR_PRECISE_IP + 1, level & 2);
 }
 
-static inline bool attr_is_timer(const struct perf_attr *attr)
-{
-	return attr->type == ATTR_SOFTWARE && attr->config <= SOFTWARE_TASK_CLOCK;
-}
-
 // "fp[,DEPTH]", "dwarf[,SIZE]", "lbr" or "no".
 struct error *call_graph_parse(struct text text, struct call_graph *ret);
 // perf's branch filters, such as "any_call,u", as a branch_sample_type.

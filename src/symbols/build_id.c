@@ -77,7 +77,7 @@ char *build_id_path(const char *folder, const struct build_id *id, const char *s
 	struct buffer path = { 0 };
 
 	buffer_printf(&path, "%s/.build-id/%02x/", folder, id->bytes[0]);
-	buffer_hex_bytes(&path, bytes_slice((struct bytes){ id->bytes, id->size }, 1, id->size));
+	buffer_hex_bytes(&path, bytes_slice(build_id_bytes(id), 1, id->size));
 	buffer_string(&path, suffix);
 	return buffer_terminate(&path);
 }
@@ -87,7 +87,7 @@ char *build_id_cache_folder(const char *chosen)
 	const char *home = getenv("HOME");
 
 	if (chosen)
-		return format_string("%s", chosen);
+		return copy_string(chosen);
 	return home ? format_string("%s/.debug", home) : NULL;
 }
 

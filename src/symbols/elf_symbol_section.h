@@ -43,7 +43,7 @@ ALWAYS_INLINE struct elf_symbol symbol_at(const struct symbol_section *symbols, 
 	uint32_t name_offset = load_u32(entry, big_endian);
 	struct bytes name = bytes_slice(symbols->names, name_offset, name_offset ? UINT64_MAX : 0);
 
-	return (struct elf_symbol){ .name = { (const char *)name.data, name.size },
+	return (struct elf_symbol){ .name = bytes_as_text(name),
 				    .value = load_uint(place, word, big_endian),
 				    .size = load_uint(place + word, word, big_endian),
 				    .type = ELF64_ST_TYPE(kind[0]),

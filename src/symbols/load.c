@@ -118,9 +118,7 @@ const char *module_symbol_source(struct module *module)
 // NULL if no file could name this kind of module.
 static const char *remedy(const struct module_state *state)
 {
-	const char *system = state->owner->trace->os_name;
-
-	if (system && !strcmp(system, "RTEMS"))
+	if (trace_is_rtems(state->owner->trace))
 		return "give the application's executable with --elf";
 	switch (state->identity.kind) {
 	case MODULE_KERNEL:

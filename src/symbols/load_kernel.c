@@ -37,7 +37,7 @@ static bool read_kallsyms(struct module_state *state, const char *path, struct b
 	// A trace without mappings of its own has one for everything, the kernel's modules too.
 	bool is_everything = !state->first_mapping.start && state->first_mapping.size == UINT64_MAX;
 
-	kallsyms_read((struct text){ (const char *)content.data, content.size }, &state->symbols,
+	kallsyms_read(bytes_as_text(content), &state->symbols,
 		      is_everything ? NULL : &state->kallsyms_index);
 	state->symbols.alias_choice = is_everything ? ALIAS_FIRST : ALIAS_BEST;
 	if (path && !state->symbols.count)

@@ -66,12 +66,10 @@ static const struct recorded_binary *find_recorded(struct modules *modules, stru
 		const struct recorded_binary *binary =
 			&modules->trace->binaries.items[modules->recorded_binary_count++];
 
-		table_add(&modules->recorded_binaries,
-			  hash_bytes(bytes_of_text(text_of(binary->path))),
+		table_add(&modules->recorded_binaries, hash_text(text_of(binary->path)),
 			  arena_copy(&modules->arena, binary, sizeof(*binary)));
 	}
-	return table_find(&modules->recorded_binaries, hash_bytes(bytes_of_text(path)), has_path,
-			  &path);
+	return table_find(&modules->recorded_binaries, hash_text(path), has_path, &path);
 }
 
 // "ext4" of ".../ext4.ko" or ".../ext4.ko.xz"; empty for any other path.
@@ -239,7 +237,7 @@ struct module *modules_intern(struct modules *modules, const struct mapping_chan
 
 	if (identity.kind == MODULE_JIT && table_get(&modules->jitdumps, (uint32_t)mapping->pid))
 		return NULL;
-	uint64_t hash = hash_combine(hash_bytes(bytes_of_text(identity.path)),
+	uint64_t hash = hash_combine(hash_text(identity.path),
 				     identity.inode ^ identity.load_address ^
 					     load_u64(identity.build_id.bytes, false));
 	struct module_state *state =

@@ -179,8 +179,7 @@ void search_binary(struct module_state *state)
 
 	if (state->identity.kind == MODULE_KERNEL) {
 		if (modules->options.vmlinux) {
-			try_path(&search, PROOF_NONE,
-				 format_string("%s", modules->options.vmlinux));
+			try_path(&search, PROOF_NONE, copy_string(modules->options.vmlinux));
 			return;
 		}
 		search.need = NEED_SYMBOLS;

@@ -100,7 +100,7 @@ static bool is_span_of(const void *span, const void *module)
 
 static struct span *find_span(const struct kallsyms_index *index, struct text module)
 {
-	return table_find(&index->spans, hash_bytes(bytes_of_text(module)), is_span_of, &module);
+	return table_find(&index->spans, hash_text(module), is_span_of, &module);
 }
 
 static void note_module_line(struct kallsyms_index *index, struct text module, struct text line)
@@ -110,7 +110,7 @@ static void note_module_line(struct kallsyms_index *index, struct text module, s
 	if (!span) {
 		span = ARENA_NEW(&index->arena, struct span);
 		*span = (struct span){ module, line };
-		table_add(&index->spans, hash_bytes(bytes_of_text(module)), span);
+		table_add(&index->spans, hash_text(module), span);
 	}
 	span->lines.length = (size_t)(line.data - span->lines.data) + line.length;
 }

@@ -13,10 +13,7 @@ struct text literal_create(struct arena *arena, struct text raw)
 	for (size_t i = 0; i < raw.length; i++)
 		buffer_char(&line, (char)(isspace((unsigned char)raw.data[i]) ? ' ' : raw.data[i]));
 	buffer_plain(&plain, buffer_as_text(&line));
-	char *copy = arena_zeroed(arena, plain.length + PUT_SLACK);
-
-	put_text(copy, buffer_as_text(&plain));
-	return (struct text){ copy, plain.length };
+	return padded_text(arena, buffer_as_text(&plain));
 }
 
 static struct text without_final_newline(struct text text)

@@ -2,6 +2,7 @@
 // the kernel's; where spellings differ, they are perf's.
 #pragma once
 
+#include "base/padded.h"
 #include "tracepoint/term.h"
 
 #define NO_PRECISION (-1)
@@ -28,20 +29,8 @@ const struct piece *pieces_of(struct text format, uint8_t word_size, struct aren
 // Sets a width that came from an argument.
 void conversion_set_width(struct conversion *conversion, int32_t width);
 
-// A format's own words as one line of plain text, with PUT_SLACK readable bytes after it.
+// A format's own words as one line of plain text, padded.
 struct text literal_create(struct arena *arena, struct text raw);
-
-ALWAYS_INLINE char *put_literal(char *to, struct text literal)
-{
-	for (size_t done = 0; done < literal.length; done += PUT_SLACK)
-		memcpy(to + done, literal.data + done, PUT_SLACK);
-	return to + literal.length;
-}
-
-ALWAYS_INLINE void buffer_literal(struct buffer *out, struct text literal)
-{
-	buffer_commit(out, put_literal(buffer_reserve(out, literal.length), literal));
-}
 
 // A string from an event, as plain text and without a final newline.
 void buffer_message(struct buffer *out, struct text message);

@@ -115,12 +115,12 @@ static void print_flags(const struct term *term, uint64_t flags, struct buffer *
 		if ((flags & flag->value) != flag->value)
 			continue;
 		flags &= ~flag->value;
-		buffer_literal(out, separator);
-		buffer_literal(out, flag->name);
+		buffer_padded(out, separator);
+		buffer_padded(out, flag->name);
 		separator = term->text;
 	}
 	if (flags) {
-		buffer_literal(out, separator);
+		buffer_padded(out, separator);
 		print_unnamed(out, flags);
 	}
 }
@@ -129,7 +129,7 @@ static void print_symbol(const struct term *term, uint64_t value, struct buffer 
 {
 	for (size_t i = 0; i < term->name_count; i++) {
 		if (term->names[i].value == value) {
-			buffer_literal(out, term->names[i].name);
+			buffer_padded(out, term->names[i].name);
 			return;
 		}
 	}
@@ -159,7 +159,7 @@ void term_print(const struct term *term, const struct printing *printing, size_t
 	struct buffer *out = printing->out;
 
 	if (term->kind == TERM_STRING && limit >= term->text.length)
-		buffer_literal(out, term->text);
+		buffer_padded(out, term->text);
 	else if (term->yields == YIELDS_MEMORY)
 		buffer_message(out,
 			       text_of_bytes(bytes_slice(term_memory(term, printing), 0, limit)));

@@ -242,7 +242,7 @@ void print_memory(const struct printing *printing, const struct conversion *conv
 				: has_option(extension, 'N') ? TEXT("")
 							     : TEXT(" "));
 	} else if (extension.data[0] == 'E') {
-		buffer_plain(out, (struct text){ (const char *)part.data, part.size });
+		buffer_plain(out, bytes_as_text(part));
 	} else {
 		if (!print_fixed_size(printing, extension, memory))
 			buffer_char(out, '?');

@@ -103,7 +103,7 @@ static void run(const struct steps *steps, const struct event *event,
 	char *to = buffer_reserve(out, steps->room), *end;
 
 	for (const struct step *step = steps->first;; step++) {
-		to = put_literal(to, step->literal);
+		to = put_padded(to, step->literal);
 		if (step->action == ACTION_SIMPLE_INTEGER) {
 			to = put_simple_integer(to, &step->conversion,
 						term_number(step->value, &printing));

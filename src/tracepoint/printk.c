@@ -139,13 +139,13 @@ void print_packed(const struct printing *printing, uint64_t format_address, stru
 	for (; piece->conversion.letter; piece++) {
 		struct argument argument = unpack(&unpacker, &piece->conversion);
 
-		buffer_literal(printing->out, piece->literal);
+		buffer_padded(printing->out, piece->literal);
 		if (unpacker.cursor.overrun)
 			buffer_char(printing->out, '?');
 		else
 			print_argument(printing, argument);
 	}
-	buffer_literal(printing->out, piece->literal);
+	buffer_padded(printing->out, piece->literal);
 }
 
 void swap_packed(const struct tracing_data *data, uint64_t format_address, struct bytes arguments)

@@ -63,7 +63,7 @@ static struct text read_file(struct cursor *cursor, size_t size_width)
 {
 	struct bytes bytes = cursor_bytes(cursor, cursor_uint(cursor, size_width));
 
-	return (struct text){ (const char *)bytes.data, bytes.size };
+	return bytes_as_text(bytes);
 }
 
 static struct text read_named_file(struct cursor *cursor, const char *name)

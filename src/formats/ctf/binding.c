@@ -157,7 +157,7 @@ static bool is_named(const void *option, const void *label)
 
 static uint64_t hash_name(const char *name)
 {
-	return hash_bytes(bytes_of_text(text_of(name + strspn(name, "_"))));
+	return hash_text(text_of(name + strspn(name, "_")));
 }
 
 // In CTF 1.8 a label chooses the option of its name, with or without the option's underscore.

@@ -298,7 +298,7 @@ static struct error *open_input(struct input *input, const struct source_options
 				struct source **ret)
 {
 	CLEANUP(ctf_folders_deinit) struct ctf_folders folders = { 0 };
-	AUTO_FREE char *path = format_string("%s", input->path);
+	AUTO_FREE char *path = copy_string(input->path);
 
 	TRY(ctf_folders_find(&folders, input->kind == INPUT_DIRECTORY ? path : dirname(path)));
 	return ctf_source_open(input->path, &folders, options->catalog, ret);

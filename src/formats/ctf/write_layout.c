@@ -66,7 +66,7 @@ static bool is_use_of(const void *use, const void *name)
 
 static const char *unique_name(struct members *members, const char *name)
 {
-	uint64_t hash = hash_bytes(bytes_of_text(text_of(name)));
+	uint64_t hash = hash_text(text_of(name));
 	struct name_use *use = table_find(&members->names, hash, is_use_of, name);
 
 	if (use)

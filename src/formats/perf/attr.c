@@ -3,14 +3,33 @@
 #include <inttypes.h>
 
 const char *const hardware_event_names[] = {
-	"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses",
-	"bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles", NULL,
+	"cycles",
+	"instructions",
+	"cache-references",
+	"cache-misses",
+	"branches",
+	"branch-misses",
+	"bus-cycles",
+	"stalled-cycles-frontend",
+	"stalled-cycles-backend",
+	"ref-cycles",
+	NULL,
 };
 
 const char *const software_event_names[] = {
-	"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations", "minor-faults",
-	"major-faults", "alignment-faults", "emulation-faults", "dummy", "bpf-output",
-	"cgroup-switches", NULL,
+	"cpu-clock",
+	"task-clock",
+	"page-faults",
+	"context-switches",
+	"cpu-migrations",
+	"minor-faults",
+	"major-faults",
+	"alignment-faults",
+	"emulation-faults",
+	"dummy",
+	"bpf-output",
+	"cgroup-switches",
+	NULL,
 };
 
 static uint64_t bit_fields_layout(struct codec *codec, uint64_t value, const uint8_t *widths,
@@ -82,7 +101,7 @@ static const char *name_at(const char *const *names, uint64_t index, const char 
 bool attr_print_cache_name(struct buffer *out, uint64_t config)
 {
 	static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
-					      "iTLB", "branch", "node" };
+					      "iTLB",      "branch",    "node" };
 	static const char *const accesses[] = { "loads", "stores", "prefetches" };
 	static const char *const misses[] = { "load-misses", "store-misses", "prefetch-misses" };
 	uint64_t cache = bits_at(config, 0, 8), operation = bits_at(config, 8, 8);
@@ -96,8 +115,7 @@ bool attr_print_cache_name(struct buffer *out, uint64_t config)
 
 static void print_modifiers(struct buffer *out, const struct perf_attr *attr)
 {
-	bool excludes_level = attr->flags & (BIT(ATTR_EXCLUDE_KERNEL) | BIT(ATTR_EXCLUDE_USER) |
-					     BIT(ATTR_EXCLUDE_HV));
+	bool excludes_level = attr->flags & ATTR_EXCLUDE_LEVELS;
 	bool is_modified = excludes_level || attr_precise_level(attr);
 	size_t start = out->length;
 
@@ -109,7 +127,8 @@ static void print_modifiers(struct buffer *out, const struct perf_attr *attr)
 	}
 	buffer_repeat(out, 'p', (ptrdiff_t)attr_precise_level(attr));
 	// perf spells out host and guest only where they differ from what it would assume.
-	if (attr_flag(attr, ATTR_EXCLUDE_HOST) || attr_flag(attr, ATTR_EXCLUDE_GUEST) == is_modified) {
+	if (attr_flag(attr, ATTR_EXCLUDE_HOST) ||
+	    attr_flag(attr, ATTR_EXCLUDE_GUEST) == is_modified) {
 		buffer_repeat(out, 'H', !attr_flag(attr, ATTR_EXCLUDE_HOST));
 		buffer_repeat(out, 'G', !attr_flag(attr, ATTR_EXCLUDE_GUEST));
 	}

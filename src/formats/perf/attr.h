@@ -69,6 +69,9 @@ enum attr_flag {
 	ATTR_DEFER_OUTPUT,
 };
 
+#define ATTR_EXCLUDE_LEVELS \
+	(BIT(ATTR_EXCLUDE_USER) | BIT(ATTR_EXCLUDE_KERNEL) | BIT(ATTR_EXCLUDE_HV))
+
 enum read_format {
 	READ_TIME_ENABLED = 1 << 0,
 	READ_TIME_RUNNING = 1 << 1,
@@ -111,6 +114,11 @@ static inline bool attr_flag(const struct perf_attr *attr, enum attr_flag flag)
 static inline unsigned attr_precise_level(const struct perf_attr *attr)
 {
 	return (unsigned)bits_at(attr->flags, ATTR_PRECISE_IP, 2);
+}
+
+static inline bool attr_is_timer(const struct perf_attr *attr)
+{
+	return attr->type == ATTR_SOFTWARE && attr->config <= SOFTWARE_TASK_CLOCK;
 }
 
 // Covers `attr->size` bytes. Reading leaves the fields past that size zero. Written in the host's

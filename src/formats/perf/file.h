@@ -66,7 +66,6 @@ struct perf_file {
 	struct table cgroup_names; // by id; workers read it, under the lock
 	pthread_mutex_t cgroup_lock;
 
-	bool has_aux;
 	struct aux_piece aux; // what all its pieces have in common
 
 	uint64_t record_counts[RECORD_TYPE_COUNT], unknown_record_count;

@@ -290,7 +290,6 @@ static void learn_aux_info(struct perf_file *file, const union record_body *body
 
 	info.data = arena_copy(&file->trace->arena, info.data, (size_t)info.count * info.width);
 	file->aux = (struct aux_piece){ .type = body->auxtrace_info.type, .info = info };
-	file->has_aux = true;
 }
 
 // simpleperf's records of tracing data and of further ids, which it splits when they are large.

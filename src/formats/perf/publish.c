@@ -64,7 +64,7 @@ static void publish_event(struct perf_file *file, struct perf_event *event)
 	cls->family = family_of(attr);
 	cls->methods.read_sample = read_sample;
 	cls->sample_parts = attr->sample_type;
-	cls->period_unit = is_software && attr->config <= SOFTWARE_TASK_CLOCK ? "ns" : NULL;
+	cls->period_unit = attr_is_timer(attr) ? "ns" : NULL;
 	cls->precise_level = (uint8_t)attr_precise_level(attr);
 	cls->has_branch_call_stack = attr->branch_sample_type & BRANCH_CALL_STACK;
 	cls->has_symbolic_address = is_software && (attr->config == SOFTWARE_PAGE_FAULTS ||

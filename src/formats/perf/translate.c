@@ -86,7 +86,6 @@ static void describe_mmap(struct record_header header, const struct mmap_record 
 		.device_major = mmap->major,
 		.device_minor = mmap->minor,
 		.inode = mmap->inode,
-		.inode_generation = mmap->generation,
 	};
 	if (mmap->build_id.size)
 		memcpy(ret->build_id.bytes, mmap->build_id.data, mmap->build_id.size);

@@ -27,8 +27,7 @@ static bool is_stream_or_zlib(struct bytes bytes)
 
 static struct console console_of(struct bytes input)
 {
-	return console_over((struct text){ (const char *)input.data, input.size },
-			    is_stream_or_zlib);
+	return console_over(bytes_as_text(input), is_stream_or_zlib);
 }
 
 static bool contains(struct bytes bytes, struct text part)

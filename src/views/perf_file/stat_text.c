@@ -60,7 +60,6 @@ static struct stat_count total_of(const struct stat_line *line, const struct per
 // The count of another event, taken at the same privilege levels and on the same kind of core.
 static double related(const struct stat_line *line, uint32_t type, uint64_t config)
 {
-	uint64_t levels = BIT(ATTR_EXCLUDE_USER) | BIT(ATTR_EXCLUDE_KERNEL) | BIT(ATTR_EXCLUDE_HV);
 	const struct perf_attr *own = &line->event->attr;
 
 	if (type != ATTR_SOFTWARE)
@@ -69,7 +68,7 @@ static double related(const struct stat_line *line, uint32_t type, uint64_t conf
 		const struct perf_attr *attr = &(*event)->attr;
 
 		if (attr->type == type && attr->config == config &&
-		    (type == ATTR_SOFTWARE || !((attr->flags ^ own->flags) & levels)))
+		    (type == ATTR_SOFTWARE || !((attr->flags ^ own->flags) & ATTR_EXCLUDE_LEVELS)))
 			return (double)total_of(line, *event).value;
 	}
 	return 0;

@@ -94,7 +94,7 @@ static size_t count_rows(const struct call_node *node)
 // follows the name, so that a function looks the same in every graph.
 static void print_colour(struct buffer *out, const struct named_step *step)
 {
-	unsigned shade = (unsigned)(hash_bytes(bytes_of_text(step->name)) % 40);
+	unsigned shade = (unsigned)(hash_text(step->name) % 40);
 
 	if (!step->frame || !step->frame->symbol)
 		buffer_printf(out, "hsl(40,8%%,%u%%)", 72 + shade / 4);

@@ -179,8 +179,7 @@ static uint64_t mapping_id(struct pprof *pprof, const struct module *module)
 		add_number(&pprof->message, MAPPING_ID, id);
 		add_number(&pprof->message, MAPPING_LIMIT, UINT64_MAX);
 		add_number(&pprof->message, MAPPING_FILE, string_index(pprof, module->path.raw));
-		buffer_hex_bytes(&pprof->text,
-				 (struct bytes){ module->build_id.bytes, module->build_id.size });
+		buffer_hex_bytes(&pprof->text, build_id_bytes(&module->build_id));
 		add_number(&pprof->message, MAPPING_BUILD_ID, take_string(pprof));
 		add_number(&pprof->message, MAPPING_HAS_FUNCTIONS, true);
 		add_bytes(&pprof->out, PROFILE_MAPPING, &pprof->message);

@@ -151,8 +151,7 @@ static void describe_time(const struct subject *subject, struct cell *cell, stru
 	if (cell->rank == NO_TIME)
 		buffer_string(text, "N/A");
 	else
-		buffer_commit(text, put_seconds(buffer_reserve(text, 2 * NUMBER_MAX_LENGTH),
-						cell->rank, 0, nanoseconds));
+		buffer_seconds(text, cell->rank, 0, nanoseconds);
 	cell->width = (uint32_t)MAX(text->length, nanoseconds ? 16 : 12);
 }
 
@@ -228,8 +227,7 @@ static void describe_module(const struct subject *subject, struct cell *cell,
 // Tells apart functions of one name.
 static uint64_t function_variant(const struct frame *frame)
 {
-	return (uint32_t)hash_bytes(bytes_of_text(frame->module->short_name.raw)) +
-	       frame->symbol->start;
+	return (uint32_t)hash_text(frame->module->short_name.raw) + frame->symbol->start;
 }
 
 static void describe_symbol(const struct subject *subject, struct cell *cell,

@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "base/vector.h"
+#include "event/per_worker.h"
 #include "views/script/babeltrace_values.h"
 #include "views/script/script.h"
 
@@ -31,6 +32,7 @@ struct class_format {
 };
 
 struct printer {
+	bool is_ready;
 	struct value_formats formats;
 	VECTOR(struct class_format) classes; // by index
 	struct value_format header_formats[HEADER_FIELD_COUNT];
@@ -48,7 +50,7 @@ struct babeltrace_sink {
 	struct script_options options;
 	bool has_time;
 	uint64_t last_time;
-	struct printer *printers[MAX_WORKERS];
+	PER_WORKER(struct printer) printers;
 };
 
 // ---- Classes
@@ -247,37 +249,34 @@ static void print_header(struct worker *worker, struct value_format *formats,
 
 // ---- The sink
 
-static struct printer *create_printer(void)
+static void printer_init(struct printer *printer)
 {
-	struct printer *printer = NEW(struct printer);
-
+	printer->is_ready = true;
 	printer->second = -1;
 	for (size_t i = 0; i < HEADER_FIELD_COUNT; i++)
 		printer->header_formats[i] =
 			value_format_create(&printer->formats, &header_fields[i], TEXT(" "), true);
-	return printer;
 }
 
 static void process(struct sink *base, struct worker *worker, const struct batch *batch)
 {
 	struct babeltrace_sink *sink = CONTAINER_OF(base, struct babeltrace_sink, sink);
 	struct buffer *out = &worker->out;
+	struct printer *printer = per_worker_get(&sink->printers, worker);
 
-	if (!sink->printers[worker->index])
-		sink->printers[worker->index] = create_printer();
-	struct printer *printer = sink->printers[worker->index];
-
+	if (!printer->is_ready)
+		printer_init(printer);
 	batch_each(event, batch) {
 		const struct class_format *format = find_class(printer, event->cls);
 
 		if (event->has & HAS_TIME)
 			print_time(out, printer, &sink->options, shown_time(&sink->options, event));
-		print_padded(out, format->title);
+		buffer_padded(out, format->title);
 		if (!event->cls->has_scopes)
 			print_header(worker, printer->header_formats, event);
 		babeltrace_print_values(out, format->fields, event_values(event, &worker->scratch),
 					event->cls->field_count);
-		print_padded(out, format->ending);
+		buffer_padded(out, format->ending);
 		if (worker->scratch.used > SCRATCH_LIMIT)
 			arena_reset(&worker->scratch);
 	}
@@ -298,10 +297,10 @@ static struct error *commit(struct sink *base, struct worker *worker,
 			    const struct batch *batch UNUSED)
 {
 	struct babeltrace_sink *sink = CONTAINER_OF(base, struct babeltrace_sink, sink);
-	struct printer *printer = sink->printers[worker->index];
+	struct printer *printer = per_worker_get(&sink->printers, worker);
 	char delta[LONGEST_TIME + PUT_SLACK];
 
-	if (!printer || !printer->has_time)
+	if (!printer->has_time)
 		return NULL;
 	if (sink->has_time) {
 		char *end = put_delta(delta, &sink->options, printer->first_time - sink->last_time);
@@ -316,17 +315,17 @@ static struct error *commit(struct sink *base, struct worker *worker,
 	return NULL;
 }
 
+static void printer_deinit(struct printer *printer)
+{
+	value_formats_deinit(&printer->formats);
+	vector_deinit(&printer->classes);
+}
+
 static void destroy(struct sink *base)
 {
 	struct babeltrace_sink *sink = CONTAINER_OF(base, struct babeltrace_sink, sink);
 
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (!sink->printers[i])
-			continue;
-		value_formats_deinit(&sink->printers[i]->formats);
-		vector_deinit(&sink->printers[i]->classes);
-		free(sink->printers[i]);
-	}
+	per_worker_deinit(&sink->printers, printer_deinit);
 	free(sink);
 }
 

@@ -95,7 +95,7 @@ ALWAYS_INLINE void print_bare_integer(struct buffer *out, struct value_format *f
 		format->length =
 			(size_t)(put_integer(format->text + format->prefix_length, format, number) -
 				 format->text);
-	print_padded(out, (struct text){ format->text, format->length });
+	buffer_padded(out, (struct text){ format->text, format->length });
 }
 
 // ---- Strings
@@ -130,14 +130,6 @@ void value_formats_deinit(struct value_formats *formats)
 {
 	table_deinit(&formats->labels);
 	arena_deinit(&formats->arena);
-}
-
-struct text padded_text(struct arena *arena, struct text text)
-{
-	char *copy = arena_zeroed(arena, text.length + PUT_SLACK);
-
-	put_text(copy, text);
-	return (struct text){ copy, text.length };
 }
 
 static int compare_by_value(const void *a, const void *b)
@@ -372,7 +364,7 @@ void babeltrace_print_values(struct buffer *out, struct value_format *formats,
 		if (likely(format->is_bare_integer && value->field)) {
 			print_bare_integer(out, format, value->number);
 		} else {
-			print_padded(out, (struct text){ format->text, format->prefix_length });
+			buffer_padded(out, (struct text){ format->text, format->prefix_length });
 			print_other(out, format, value);
 		}
 	}

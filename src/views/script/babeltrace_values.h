@@ -2,6 +2,7 @@
 // rendered once, into a tree of formats that mirrors the fields.
 #pragma once
 
+#include "base/padded.h"
 #include "base/table.h"
 #include "event/field.h"
 
@@ -32,19 +33,3 @@ struct value_format value_format_create(struct value_formats *formats, const str
 // Prints each value after its prefix.
 void babeltrace_print_values(struct buffer *out, struct value_format *formats,
 			     const struct value *values, size_t count);
-// A lasting copy, with the room after it that the functions below need.
-struct text padded_text(struct arena *arena, struct text text);
-
-// Copies in whole blocks, which is quicker than copying exactly.
-ALWAYS_INLINE char *put_padded(char *to, struct text text)
-{
-	memcpy(to, text.data, PUT_SLACK);
-	for (size_t done = PUT_SLACK; unlikely(done < text.length); done += PUT_SLACK)
-		memcpy(to + done, text.data + done, PUT_SLACK);
-	return to + text.length;
-}
-
-ALWAYS_INLINE void print_padded(struct buffer *out, struct text text)
-{
-	put_padded((char *)buffer_extend(out, text.length), text);
-}

@@ -5,6 +5,7 @@
 // A part that an event lacks is left out. All that comes before the time is rendered once for
 // each thread and CPU, and the event's name once for each class.
 #include "base/escape.h"
+#include "event/per_worker.h"
 #include "tracepoint/plan.h"
 #include "tracepoint/tracing_data.h"
 #include "views/script/ftrace_tracers.h"
@@ -47,7 +48,7 @@ struct ftrace_sink {
 	const struct script_options *options;
 	const struct catalog *catalog;
 	size_t instance_width; // of the longest name
-	struct ftrace_worker *workers[MAX_WORKERS];
+	PER_WORKER(struct ftrace_worker) workers;
 };
 
 static void describe_class(const struct ftrace_sink *sink, const struct event_class *cls,
@@ -57,7 +58,7 @@ static void describe_class(const struct ftrace_sink *sink, const struct event_cl
 
 	buffer_plain(&label, class_short_name(cls));
 	buffer_char(&label, ':');
-	buffer_repeat(&label, ' ', NAME_COLUMN_WIDTH - (ptrdiff_t)label.length);
+	buffer_pad(&label, 0, NAME_COLUMN_WIDTH);
 	buffer_string(&label, sink->options->raw_fields ? "  " : " ");
 	ret->label = literal_create(arena, buffer_as_text(&label));
 	ret->counts_ticks = cls->trace->clock.counts_ticks;
@@ -130,7 +131,7 @@ ALWAYS_INLINE struct text head_of(const struct ftrace_sink *sink, struct ftrace_
 		head->place = place;
 		head->text.length = 0;
 		render_head(sink, event, &head->text);
-		// For put_literal, which reads past the end.
+		// For put_padded, which reads past the end.
 		memset(buffer_reserve(&head->text, 0), 0, PUT_SLACK);
 	}
 	return (struct text){ head->text.data, head->text.length };
@@ -175,7 +176,7 @@ ALWAYS_INLINE void print_start(const struct ftrace_sink *sink, struct ftrace_wor
 	const struct script_options *options = sink->options;
 	struct text head = head_of(sink, own, event);
 	char *to =
-		put_literal(buffer_reserve(out, head.length + TIME_ROOM + cls->label.length), head);
+		put_padded(buffer_reserve(out, head.length + TIME_ROOM + cls->label.length), head);
 
 	if (unlikely(options->latency_format) && cls->flags)
 		to = put_latency(to, cls, event, options->raw_fields);
@@ -185,7 +186,7 @@ ALWAYS_INLINE void print_start(const struct ftrace_sink *sink, struct ftrace_wor
 		*to++ = ' ';
 	// The lines of a latency tracer's text are all that a trace.dat has without a time.
 	if (likely(event->has & HAS_TIME) || event->cls->trace->style != STYLE_FTRACE)
-		to = put_literal(to, cls->label);
+		to = put_padded(to, cls->label);
 	buffer_commit(out, to);
 }
 
@@ -264,7 +265,7 @@ static bool print_as_leaf(const struct ftrace_sink *sink, struct worker *worker,
 			  struct tracer_class entry_class, const struct event *entry)
 {
 	const struct tracer_class *exit_class =
-		&line_class_of(sink, sink->workers[worker->index], entry[1].cls)->tracer;
+		&line_class_of(sink, sink->workers.items[worker->index], entry[1].cls)->tracer;
 
 	if (!tracer_is_return(&entry_class, entry, exit_class, entry + 1))
 		return false;
@@ -275,10 +276,7 @@ static bool print_as_leaf(const struct ftrace_sink *sink, struct worker *worker,
 static void process(struct sink *base, struct worker *worker, const struct batch *batch)
 {
 	struct ftrace_sink *sink = CONTAINER_OF(base, struct ftrace_sink, sink);
-
-	if (!sink->workers[worker->index])
-		sink->workers[worker->index] = NEW(struct ftrace_worker);
-	struct ftrace_worker *own = sink->workers[worker->index];
+	struct ftrace_worker *own = per_worker_get(&sink->workers, worker);
 
 	worker->print.style = STYLE_FTRACE;
 	batch_each(event, batch) {
@@ -316,21 +314,19 @@ static struct error *start(struct sink *base, struct worker *worker)
 	return NULL;
 }
 
+static void ftrace_worker_deinit(struct ftrace_worker *own)
+{
+	for (size_t i = 0; i < HEAD_CACHE_SIZE; i++)
+		buffer_deinit(&own->heads[i].text);
+	vector_deinit(&own->classes);
+	arena_deinit(&own->arena);
+}
+
 static void destroy(struct sink *base)
 {
 	struct ftrace_sink *sink = CONTAINER_OF(base, struct ftrace_sink, sink);
 
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		struct ftrace_worker *own = sink->workers[i];
-
-		if (!own)
-			continue;
-		for (size_t j = 0; j < HEAD_CACHE_SIZE; j++)
-			buffer_deinit(&own->heads[j].text);
-		vector_deinit(&own->classes);
-		arena_deinit(&own->arena);
-		free(own);
-	}
+	per_worker_deinit(&sink->workers, ftrace_worker_deinit);
 	free(sink);
 }
 

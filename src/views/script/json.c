@@ -1,6 +1,7 @@
 // `script --json`: one object a line, the same for every input format.
 #include "base/escape.h"
 #include "base/text.h"
+#include "event/per_worker.h"
 #include "views/json_value.h"
 #include "views/script/script.h"
 
@@ -19,14 +20,13 @@ struct json {
 	struct sink sink;
 	const struct script_options *options;
 	bool names_source;
-	struct renderings *renderings[MAX_WORKERS];
+	PER_WORKER(struct renderings) renderings;
 };
 
 static struct text keep_spare(struct renderings *renderings)
 {
-	struct text kept = buffer_as_text(&renderings->spare);
+	struct text kept = arena_text(&renderings->arena, buffer_as_text(&renderings->spare));
 
-	kept.data = arena_string(&renderings->arena, kept);
 	renderings->spare.length = 0;
 	return kept;
 }
@@ -162,10 +162,8 @@ static void print_bookkeeping(struct renderings *renderings, struct worker *work
 static void process(struct sink *sink, struct worker *worker, const struct batch *batch)
 {
 	struct json *view = CONTAINER_OF(sink, struct json, sink);
-	struct renderings *renderings = view->renderings[worker->index];
+	struct renderings *renderings = per_worker_get(&view->renderings, worker);
 
-	if (!renderings)
-		renderings = view->renderings[worker->index] = NEW(struct renderings);
 	batch_each(event, batch) {
 		const struct event_class *cls = event->cls;
 
@@ -186,22 +184,20 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 	}
 }
 
+static void renderings_deinit(struct renderings *renderings)
+{
+	vector_deinit(&renderings->classes);
+	vector_deinit(&renderings->frames);
+	table_deinit(&renderings->comms);
+	arena_deinit(&renderings->arena);
+	buffer_deinit(&renderings->spare);
+}
+
 static void destroy(struct sink *sink)
 {
 	struct json *view = CONTAINER_OF(sink, struct json, sink);
 
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		struct renderings *renderings = view->renderings[i];
-
-		if (!renderings)
-			continue;
-		vector_deinit(&renderings->classes);
-		vector_deinit(&renderings->frames);
-		table_deinit(&renderings->comms);
-		arena_deinit(&renderings->arena);
-		buffer_deinit(&renderings->spare);
-		free(renderings);
-	}
+	per_worker_deinit(&view->renderings, renderings_deinit);
 	free(view);
 }
 

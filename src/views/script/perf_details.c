@@ -1,7 +1,6 @@
 #include "views/script/perf_details.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "base/escape.h"
 #include "base/text.h"
@@ -252,19 +251,15 @@ static void print_flags(struct buffer *out, const struct event *event)
 		buffer_char(out, 'E');
 	else if (kind == EVENT_SWITCH && event->task_change->is_out)
 		buffer_string(out, event->task_change->is_preempted ? "Sp" : "S");
-	buffer_repeat(out, ' ', 6 - (ptrdiff_t)(out->length - start));
+	buffer_pad(out, start, 6);
 }
 
 static void print_date(struct buffer *out, uint64_t since_epoch, bool in_nanoseconds)
 {
-	time_t seconds = (time_t)(since_epoch / NS_PER_SECOND);
 	uint64_t fraction = since_epoch % NS_PER_SECOND;
-	struct tm date = { 0 };
-	char text[64];
 
-	localtime_r(&seconds, &date);
-	strftime(text, sizeof(text), "%F %H:%M:%S", &date);
-	buffer_printf(out, "%s.%0*" PRIu64 " ", text, in_nanoseconds ? 9 : 6,
+	buffer_date(out, since_epoch, false);
+	buffer_printf(out, ".%0*" PRIu64 " ", in_nanoseconds ? 9 : 6,
 		      in_nanoseconds ? fraction : fraction / 1000);
 }
 

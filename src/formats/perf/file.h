@@ -5,6 +5,7 @@
 
 #include "event/source.h"
 #include "formats/perf/features.h"
+#include "formats/perf/file_header.h"
 #include "formats/perf/records.h"
 #include "formats/perf/sample_layout.h"
 

@@ -108,8 +108,8 @@ static void learn_feature(struct perf_file *file, unsigned id, struct bytes cont
 		is_whole = feature_decode(id, content, file->big_endian,
 					  (uint32_t)feature_number(&cpus), &file->trace->arena,
 					  &feature->values);
-	is_whole |=
-		id == FEATURE_AUXTRACE; // an index that we do not need; simpleperf has its own kind
+	// An index that we do not need; simpleperf has its own kind.
+	is_whole |= id == FEATURE_AUXTRACE;
 	feature->is_present = is_whole;
 	if (!is_whole)
 		trace_damage(file->trace, offset, "the header's %s is damaged and is left out",

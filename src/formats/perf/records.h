@@ -1,29 +1,9 @@
-// The layouts of the file header and of every record but the sample.
+// The layouts of every record but the sample.
 #pragma once
 
 #include "formats/perf/attr.h"
 
-#define PERF_MAGIC UINT64_C(0x32454c4946524550)       // "PERFILE2" when little-endian
-#define PERF_FIRST_MAGIC UINT64_C(0x454c494646524550) // "PERFFILE"
-#define PIPE_HEADER_SIZE 16
-#define FILE_HEADER_SIZE 104
-#define SECTION_SIZE 16
 #define RECORD_HEADER_SIZE 8
-#define FEATURE_COUNT 256
-
-struct section {
-	uint64_t offset, size;
-};
-
-// A pipe's has only the first two fields.
-struct file_header {
-	uint64_t magic, size, attr_entry_size;
-	struct section attrs, data, event_types;
-	uint64_t features[FEATURE_COUNT / 64];
-};
-
-void section_layout(struct codec *codec, struct section *section);
-void file_header_layout(struct codec *codec, struct file_header *header);
 
 enum record_type {
 	RECORD_MMAP = 1,
@@ -202,7 +182,6 @@ struct thread_map_entry {
 	struct text comm;
 };
 
-void thread_map_entry_layout(struct codec *codec, struct thread_map_entry *entry);
 struct thread_map_entry thread_map_entry(const struct thread_map *map, size_t index);
 
 enum event_update_type {
@@ -290,8 +269,8 @@ union record_body {
 	} build_id;
 	struct {
 		uint64_t count;
-		struct words
-			words; // ID_INDEX: id, index, CPU and tid of each. STAT_CONFIG: tag, value
+		// ID_INDEX: id, index, CPU and tid of each. STAT_CONFIG: tag and value.
+		struct words words;
 	} list;
 	struct {
 		uint32_t type;

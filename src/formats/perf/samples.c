@@ -11,8 +11,7 @@ ALWAYS_INLINE struct event *add_sample(struct batch *batch, const struct perf_ev
 	event->has |= (parts & SAMPLE_IP ? HAS_IP : 0) | (parts & SAMPLE_CALLCHAIN ? HAS_CHAIN : 0);
 	if (parts & SAMPLE_IP)
 		event->ip = sample->ip;
-	// Member by member, as they were just stored: a wider load would have to wait for the
-	// stores.
+	// Member by member, as they were just stored: a wider load would wait for the stores.
 	if (parts & SAMPLE_CALLCHAIN)
 		event->chain =
 			(struct words){ sample->chain.data, sample->chain.count, 8, big_endian };

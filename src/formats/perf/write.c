@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/compression.h"
+#include "formats/perf/file_header.h"
 
 // Even data that does not compress then fits in one record.
 #define COMPRESSION_PIECE_SIZE ((size_t)60 << 10)

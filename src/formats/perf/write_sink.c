@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "formats/perf/file.h"
+#include "formats/perf/file_header.h"
 #include "tracepoint/tracing_data.h"
 
 struct perf_sink {

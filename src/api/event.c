@@ -1,6 +1,6 @@
 // An event's header, fields and stack.
 #include "api/handles.h"
-#include "symbols/anywhere.h"
+#include "symbols/resolver.h"
 #include "unwind/stack.h"
 
 const char *xt_event_name(const struct xt_event *event)
@@ -58,7 +58,9 @@ const struct xt_value *xt_event_fields(const struct xt_event *event)
 {
 	static const struct field whole = { .name = "", .kind = FIELD_STRUCT };
 	struct arena *scratch = &event->worker->scratch;
-	struct value value = { .field = &whole, .items = event_values(event->event, scratch), .count = event->event->cls->field_count };
+	struct value value = { .field = &whole,
+			       .items = event_values(event->event, scratch),
+			       .count = event->event->cls->field_count };
 
 	return arena_copy(scratch, &value, sizeof(value));
 }
@@ -71,9 +73,10 @@ static const struct value *inner(const struct xt_value *value)
 enum xt_kind xt_value_kind(const struct xt_value *value)
 {
 	static const enum xt_kind kinds[] = {
-		[FIELD_UNSIGNED] = XT_UNSIGNED, [FIELD_SIGNED] = XT_SIGNED, [FIELD_BOOLEAN] = XT_BOOLEAN,
-		[FIELD_REAL] = XT_REAL, [FIELD_STRING] = XT_STRING, [FIELD_ARRAY] = XT_ARRAY,
-		[FIELD_STRUCT] = XT_STRUCT, [FIELD_VARIANT] = XT_STRUCT,
+		[FIELD_UNSIGNED] = XT_UNSIGNED, [FIELD_SIGNED] = XT_SIGNED,
+		[FIELD_BOOLEAN] = XT_BOOLEAN,   [FIELD_REAL] = XT_REAL,
+		[FIELD_STRING] = XT_STRING,     [FIELD_ARRAY] = XT_ARRAY,
+		[FIELD_STRUCT] = XT_STRUCT,     [FIELD_VARIANT] = XT_STRUCT,
 	};
 
 	return value && inner(value)->field ? kinds[inner(value)->field->kind] : XT_ABSENT;
@@ -119,12 +122,15 @@ const char *xt_value_string(const struct xt_value *value, size_t *length)
 
 size_t xt_value_count(const struct xt_value *value)
 {
-	return xt_value_kind(value) == XT_ARRAY || xt_value_kind(value) == XT_STRUCT ? inner(value)->count : 0;
+	return xt_value_kind(value) == XT_ARRAY || xt_value_kind(value) == XT_STRUCT
+		       ? inner(value)->count
+		       : 0;
 }
 
 const struct xt_value *xt_value_item(const struct xt_value *value, size_t index)
 {
-	return index < xt_value_count(value) ? (const struct xt_value *)&inner(value)->items[index] : NULL;
+	return index < xt_value_count(value) ? (const struct xt_value *)&inner(value)->items[index]
+					     : NULL;
 }
 
 const struct xt_value *xt_value_member(const struct xt_value *value, const char *name)
@@ -153,7 +159,8 @@ static struct xt_frame public_frame(uint64_t address, const struct frame *frame)
 
 size_t xt_event_stack(const struct xt_event *event, struct xt_frame *frames, size_t capacity)
 {
-	struct stack_options options = { .max_depth = (uint32_t)MIN(capacity, UINT32_MAX), .with_inlined = true };
+	struct stack_options options = { .max_depth = (uint32_t)MIN(capacity, UINT32_MAX),
+					 .with_inlined = true };
 	struct stack stack = unwind(event->worker->unwinder, event->event, &options);
 	size_t count = MIN(stack.depth, capacity);
 
@@ -164,5 +171,6 @@ size_t xt_event_stack(const struct xt_event *event, struct xt_frame *frames, siz
 
 struct xt_frame xt_event_name_address(const struct xt_event *event, uint64_t address)
 {
-	return public_frame(address, resolve_anywhere(event->worker->resolver, event->event, address));
+	return public_frame(address,
+			    resolve_anywhere(event->worker->resolver, event->event, address));
 }

@@ -34,6 +34,16 @@ void *allocate(size_t count, size_t size)
 	return prefer_huge_pages(or_abort(calloc(MAX(count, 1), size)), count * size);
 }
 
+void *allocate_dense(size_t count, size_t size)
+{
+	if (count < HUGE_PAGE_SIZE / 2 / size || count > SIZE_MAX / 2 / size)
+		return allocate(count, size);
+	size_t whole = (size_t)align_up(count * size, HUGE_PAGE_SIZE);
+
+	return memset(prefer_huge_pages(or_abort(aligned_alloc(HUGE_PAGE_SIZE, whole)), whole), 0,
+		      count * size);
+}
+
 void *reallocate(void *memory, size_t count, size_t size)
 {
 	return prefer_huge_pages(or_abort(reallocarray(memory, MAX(count, 1), size)), count * size);

@@ -11,6 +11,8 @@
 
 // Zero-filled.
 void *allocate(size_t count, size_t size) NEVER_NULL;
+// Likewise, for an array that is touched all over: a large one lies wholly in huge pages.
+void *allocate_dense(size_t count, size_t size) NEVER_NULL;
 // What is added is not zero-filled.
 void *reallocate(void *memory, size_t count, size_t size) NEVER_NULL;
 // HUGE_PAGE_SIZE bytes, not zero-filled.

@@ -35,7 +35,7 @@ static void grow(struct table *table)
 	struct table old = *table;
 	size_t capacity = MAX(old.capacity * 2, 16);
 
-	*table = (struct table){ allocate(capacity, sizeof(*old.slots)), capacity, 0 };
+	*table = (struct table){ allocate_dense(capacity, sizeof(*old.slots)), capacity, 0 };
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].item)
 			place(table, old.slots[i]);

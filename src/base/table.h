@@ -58,6 +58,20 @@ static inline void table_prefetch_slot(const struct table *table, uint64_t hash)
 		__builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
 }
 
+// Starts to load the first 48 bytes of an object, which may be NULL. They often lie in two cache
+// lines.
+ALWAYS_INLINE void prefetch_object(const void *object)
+{
+	__builtin_prefetch(object);
+	__builtin_prefetch(object ? (const char *)object + 47 : NULL);
+}
+
+// Starts to load the likely item for `hash`, whose slot should be at hand by now.
+ALWAYS_INLINE void table_prefetch_item(const struct table *table, uint64_t hash)
+{
+	prefetch_object(table_find(table, hash, NULL, NULL));
+}
+
 // Adds an item that table_find did not find.
 void table_add(struct table *table, uint64_t hash, void *item);
 

@@ -90,12 +90,9 @@ void filter_destroy(struct filter *filter)
 	free(filter);
 }
 
-static bool accepts_place(const struct filter_options *options, struct worker *worker,
-			  const struct event *event)
+bool filter_accepts_frame(const struct filter *filter, const struct frame *frame)
 {
-	if (!(event->has & HAS_IP))
-		return false;
-	const struct frame *frame = resolve(worker->resolver, event->task, event->mode, event->ip);
+	const struct filter_options *options = &filter->options;
 	const struct module *module = frame->module;
 
 	if (options->dsos && !(module && (list_has(options->dsos, module->short_name.raw) ||
@@ -114,7 +111,10 @@ static bool accepts(struct filter *filter, struct worker *worker, const struct e
 	       ranges_accept(&filter->pids, event->has & HAS_PID, (uint64_t)event->pid) &&
 	       ranges_accept(&filter->tids, event->has & HAS_TID, (uint64_t)event->tid) &&
 	       (!options->comms || list_has(options->comms, event->task->comm->raw)) &&
-	       ((!options->dsos && !options->symbols) || accepts_place(options, worker, event)) &&
+	       ((!options->dsos && !options->symbols) ||
+		(event->has & HAS_IP &&
+		 filter_accepts_frame(filter, resolve(worker->resolver, event->task, event->mode,
+						      event->ip)))) &&
 	       (!filter->expression || expression_matches(filter->expression, worker, event));
 }
 

@@ -12,6 +12,7 @@ struct filter_options {
 };
 
 struct filter;
+struct frame;
 
 // Sets `*ret` to NULL if the options filter nothing out.
 struct error *filter_create(const struct filter_options *options, const struct catalog *catalog,
@@ -24,3 +25,5 @@ void filter_select(struct filter *filter, unsigned kinds, struct worker *worker,
 		   struct batch *batch);
 // After the last event: says so if it accepted none, and why if it can tell. `filter` may be NULL.
 void filter_advise(const struct filter *filter, struct diagnostics *diagnostics);
+// By the lists of modules and symbols alone.
+bool filter_accepts_frame(const struct filter *filter, const struct frame *frame);

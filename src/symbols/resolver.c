@@ -1,17 +1,34 @@
+// An address leads to its region, which is nearly always at hand, and from there to a table of its
+// module's frames. Processes that share a library thus share its frames.
 #include "symbols/resolver.h"
 
 #include "symbols/address_space.h"
 #include "symbols/place.h"
 
-#define CACHE_BITS 15
+#define REGION_CACHE_BITS 9
+#define REGION_GRAIN_BITS 18 // addresses this close together share a place in the cache
+#define PREFETCH_DISTANCE 4  // events
+#define SHORT_CHAIN_LENGTH 6
 #define TEXT_SLACK 32
 
-// The latest answer for the addresses that hash to it. Address spaces never change, so it cannot
-// go stale.
-struct cache_entry {
+struct module_frames {
+	struct table by_address;
+	struct module *module; // NULL for the addresses that are in none
+	bool is_kernel;
+};
+
+// A mapping, or one address outside all of them. Address spaces never change, so it cannot go
+// stale.
+struct region {
 	const struct address_space *space;
-	uint64_t address;
-	const struct frame *frame;
+	uint64_t start, size;
+	uint64_t bias; // turns an address into the module's
+	struct module_frames *frames;
+};
+
+struct query {
+	struct module_frames *frames;
+	uint64_t address, hash;
 };
 
 // Answers about a frame's source, each worked out when it is first asked for.
@@ -29,8 +46,9 @@ struct own_frame {
 };
 
 struct resolver {
-	struct cache_entry cache[1 << CACHE_BITS];
-	struct table frames; // by module and address
+	struct region regions[2][1 << REGION_CACHE_BITS]; // of user space, and of the kernel
+	struct table modules;                             // struct module_frames
+	VECTOR(struct query) queries;
 	uint32_t frame_count;
 	struct arena arena;
 	struct buffer text;
@@ -45,7 +63,10 @@ void resolver_destroy(struct resolver *resolver)
 {
 	if (!resolver)
 		return;
-	table_deinit(&resolver->frames);
+	table_each(struct module_frames, frames, &resolver->modules)
+		table_deinit(&frames->by_address);
+	table_deinit(&resolver->modules);
+	vector_deinit(&resolver->queries);
 	arena_deinit(&resolver->arena);
 	buffer_deinit(&resolver->text);
 	free(resolver);
@@ -85,7 +106,6 @@ static struct frame *add_frame(struct resolver *resolver, const struct frame *mo
 	own->frame = *model;
 	own->frame.id = resolver->frame_count++;
 	own->frame.text = (struct text){ 0 };
-	frame_render(resolver, &own->frame);
 	return &own->frame;
 }
 
@@ -101,40 +121,45 @@ static void name_frame(struct frame *frame)
 		frame->symbol_offset = frame->address - frame->symbol->start;
 }
 
-static bool is_same_place(const void *item, const void *key)
+static __attribute__((noinline)) const struct frame *
+new_frame(struct resolver *resolver, struct module_frames *frames, uint64_t address)
 {
-	const struct frame *a = item, *b = key;
+	struct frame *frame =
+		add_frame(resolver, &(struct frame){ .module = frames->module,
+						     .address = address,
+						     .is_kernel = frames->is_kernel });
 
-	return a->module == b->module && a->address == b->address && a->is_kernel == b->is_kernel;
-}
-
-static const struct frame *intern_frame(struct resolver *resolver, struct module *module,
-					uint64_t address, bool is_kernel)
-{
-	struct frame key = { .module = module, .address = address, .is_kernel = is_kernel };
-	uint64_t hash = hash_combine((uintptr_t)module, address);
-	struct frame *frame = table_find(&resolver->frames, hash, is_same_place, &key);
-
-	if (frame)
-		return frame;
-	if (module)
-		name_frame(&key);
-	frame = add_frame(resolver, &key);
-	table_add(&resolver->frames, hash, frame);
+	if (frame->module)
+		name_frame(frame);
+	table_add(&frames->by_address, hash_integer(address), frame);
 	return frame;
 }
 
-static uint64_t module_address(const struct mapping *mapping, uint64_t address)
+static struct module_frames *frames_of(struct resolver *resolver, struct module *module,
+				       bool is_kernel)
+{
+	uint64_t key = (uintptr_t)module + is_kernel;
+	struct module_frames *frames = table_get(&resolver->modules, key);
+
+	if (!frames) {
+		frames = ARENA_NEW(&resolver->arena, struct module_frames);
+		*frames = (struct module_frames){ .module = module, .is_kernel = is_kernel };
+		table_put(&resolver->modules, key, frames);
+	}
+	return frames;
+}
+
+static uint64_t bias_of(const struct mapping *mapping)
 {
 	switch (state_of(mapping->module)->identity.kind) {
 	case MODULE_KERNEL:
 	case MODULE_JIT:
 	case MODULE_MEMORY:
-		return address;
+		return 0;
 	case MODULE_VDSO: // old kernels record an address as its offset
-		return address - mapping->start;
+		return -mapping->start;
 	default:
-		return address - mapping->start + mapping->file_offset;
+		return mapping->file_offset - mapping->start;
 	}
 }
 
@@ -147,37 +172,115 @@ static struct module *kernel_that_names(const struct address_space *space, uint6
 	return kernel && module_find_symbol(module_load(kernel), address) ? &kernel->module : NULL;
 }
 
-static __attribute__((noinline)) const struct frame *look_up(struct resolver *resolver,
-							     const struct address_space *space,
-							     bool is_kernel, uint64_t address)
+static __attribute__((noinline)) struct region find_region(struct resolver *resolver,
+							   const struct address_space *space,
+							   bool is_kernel, uint64_t address)
 {
 	const struct mapping *mapping = address_space_find(space, address);
 
 	if (mapping)
-		return intern_frame(resolver, mapping->module, module_address(mapping, address),
-				    is_kernel);
-	return intern_frame(resolver, is_kernel ? kernel_that_names(space, address) : NULL, address,
-			    is_kernel);
+		return (struct region){ space, mapping->start, mapping->end - mapping->start,
+					bias_of(mapping),
+					frames_of(resolver, mapping->module, is_kernel) };
+	struct module *module = is_kernel ? kernel_that_names(space, address) : NULL;
+
+	return (struct region){ space, address, 1, 0, frames_of(resolver, module, is_kernel) };
 }
 
-const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
-			    uint64_t address)
+ALWAYS_INLINE bool region_holds(const struct region *region, uint64_t address)
+{
+	return address - region->start < region->size;
+}
+
+ALWAYS_INLINE const struct region *region_at(struct resolver *resolver, const struct task *task,
+					     enum cpu_mode mode, uint64_t address)
 {
 	bool is_kernel = mode == MODE_KERNEL;
 	const struct address_space *space = is_kernel           ? task->kernel
 					    : mode == MODE_USER ? task->user
 								: NULL;
-
-	if (unlikely(!space))
-		return look_up(resolver, NULL, is_kernel, address);
 	uint64_t hash =
-		(address + ((uint64_t)(uintptr_t)space << 20)) * UINT64_C(0x9e3779b97f4a7c15);
-	struct cache_entry *entry = &resolver->cache[hash >> (64 - CACHE_BITS)];
+		((address >> REGION_GRAIN_BITS) + (uintptr_t)space) * UINT64_C(0x9e3779b97f4a7c15);
+	struct region *region = &resolver->regions[is_kernel][hash >> (64 - REGION_CACHE_BITS)];
 
-	if (unlikely(entry->address != address || entry->space != space))
-		*entry = (struct cache_entry){ space, address,
-					       look_up(resolver, space, is_kernel, address) };
-	return entry->frame;
+	if (unlikely(region->space != space || !region_holds(region, address)))
+		*region = find_region(resolver, space, is_kernel, address);
+	return region;
+}
+
+ALWAYS_INLINE struct query query_for(const struct region *region, uint64_t address)
+{
+	return (struct query){ region->frames, address + region->bias,
+			       hash_integer(address + region->bias) };
+}
+
+ALWAYS_INLINE const struct frame *answer(struct resolver *resolver, struct query query)
+{
+	const struct frame *frame = table_find(&query.frames->by_address, query.hash, NULL, NULL);
+
+	return likely(frame) ? frame : new_frame(resolver, query.frames, query.address);
+}
+
+const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
+			    uint64_t address)
+{
+	return answer(resolver, query_for(region_at(resolver, task, mode, address), address));
+}
+
+void resolve_entries(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
+		     struct stack_entry *entries, size_t count)
+{
+	struct query *queries = vector_reserve(&resolver->queries, count);
+	const struct region *region = &(struct region){ 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (!region_holds(region, entries[i].address))
+			region = region_at(resolver, task, mode, entries[i].address);
+		queries[i] = query_for(region, entries[i].address);
+		table_prefetch_slot(&region->frames->by_address, queries[i].hash);
+	}
+	for (size_t i = 0; i < count; i++) {
+		entries[i].frame = answer(resolver, queries[i]);
+		__builtin_prefetch(&entries[i].frame->id);
+	}
+}
+
+const struct frame *resolve_anywhere(struct resolver *resolver, const struct event *event,
+				     uint64_t address)
+{
+	const struct frame *frame = resolve(resolver, event->task, event->mode, address);
+
+	if (frame->module)
+		return frame;
+	return resolve(resolver, event->task, event->mode == MODE_KERNEL ? MODE_USER : MODE_KERNEL,
+		       address);
+}
+
+// The frames of a long chain keep the memory busy by themselves.
+ALWAYS_INLINE void prefetch_chain(struct resolver *resolver, const struct event *event,
+				  bool has_slots)
+{
+	if (event->chain.count > SHORT_CHAIN_LENGTH)
+		return;
+	for (size_t i = 1; i < event->chain.count; i++) { // after the marker
+		uint64_t address = words_at(event->chain, i);
+		struct query query =
+			query_for(region_at(resolver, event->task, event->mode, address), address);
+
+		if (has_slots)
+			table_prefetch_item(&query.frames->by_address, query.hash);
+		else
+			table_prefetch_slot(&query.frames->by_address, query.hash);
+	}
+}
+
+void resolver_look_ahead(struct resolver *resolver, const struct batch *batch,
+			 const struct event *event)
+{
+	if (batch->events + batch->count - event <= 2 * PREFETCH_DISTANCE)
+		return;
+	prefetch_chain(resolver, event + 2 * PREFETCH_DISTANCE, false);
+	prefetch_chain(resolver, event + PREFETCH_DISTANCE, true);
 }
 
 static const struct place *place_of(const struct frame *frame, bool with_lines)

@@ -2,6 +2,7 @@
 // lock; the modules and symbols that frames point to are shared by all workers.
 #pragma once
 
+#include "event/batch.h"
 #include "symbols/module.h"
 
 struct source_line {
@@ -14,13 +15,18 @@ struct frame {
 	struct module *module;       // NULL if nothing is mapped there
 	const struct symbol *symbol; // NULL if unnamed
 	uint64_t address;            // within the module: what report shows in place of a name
-	uint64_t elf_address;        // in the module's ELF file, if `has_elf_address`
-	uint64_t symbol_offset;
+	uint32_t id;                 // dense within the resolver, for views' own tables
 	bool has_elf_address;
 	bool is_kernel;
-	bool is_inlined;  // `symbol` is a function that was inlined into the next frame
-	uint32_t id;      // dense within the resolver, for views' own tables
-	struct text text; // see frame_label
+	bool is_inlined;      // `symbol` is a function that was inlined into the next frame
+	struct text text;     // see frame_label
+	uint64_t elf_address; // in the module's ELF file, if `has_elf_address`
+	uint64_t symbol_offset;
+};
+
+struct stack_entry {
+	uint64_t address; // as the program saw it
+	const struct frame *frame;
 };
 
 struct resolver *resolver_create(void);
@@ -29,7 +35,19 @@ void resolver_destroy(struct resolver *resolver);
 // Never NULL. `mode` chooses between the task's user and kernel mappings.
 const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
 			    uint64_t address);
-struct text frame_render(struct resolver *resolver, const struct frame *frame);
+// Gives each entry the frame of its address. Quicker than one by one, as the waits for memory
+// overlap.
+void resolve_entries(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
+		     struct stack_entry *entries, size_t count);
+// For an address that comes without a CPU mode, such as a branch's target or a fault's. The event's
+// own side is tried first, since on some targets the two address spaces overlap.
+const struct frame *resolve_anywhere(struct resolver *resolver, const struct event *event,
+				     uint64_t address);
+// Starts to load the frames of the chains that come a little after `event` in its batch.
+void resolver_look_ahead(struct resolver *resolver, const struct batch *batch,
+			 const struct event *event);
+
+struct text frame_render(struct resolver *resolver, const struct frame *frame); // for frame_label
 
 // "symbol+0x1c (path)", plain, rendered once. At least 32 bytes after its end are readable.
 static inline struct text frame_label(struct resolver *resolver, const struct frame *frame)

@@ -1,9 +1,9 @@
 #include "symbols/symbol_table.h"
 
+#include "base/radix.h"
 #include "symbols/bisect.h"
 #include "symbols/demangle.h"
 
-#define RADIX_BITS 11
 // A gap wider than this is no function or variable, but the end of a region.
 #define UNSIZED_LIMIT (UINT64_C(64) << 20)
 #define LAST_SYMBOL_ALIGNMENT 4096
@@ -18,44 +18,17 @@ void symbol_table_reserve(struct symbol_table *table, size_t count)
 	table->items = reallocate(table->items, table->capacity, sizeof(*table->items));
 }
 
-static void sort_by_digit(const struct symbol_entry *from, struct symbol_entry *to, size_t count,
-			  unsigned shift)
-{
-	size_t places[(1 << RADIX_BITS) + 1] = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		places[bits_at(from[i].start, shift, RADIX_BITS) + 1]++;
-	for (size_t digit = 1; digit < ARRAY_LENGTH(places); digit++)
-		places[digit] += places[digit - 1];
-	for (size_t i = 0; i < count; i++)
-		to[places[bits_at(from[i].start, shift, RADIX_BITS)]++] = from[i];
-}
-
-// A radix sort: it is stable, and several times faster than qsort on a large program.
 void symbol_table_sort(struct symbol_table *table)
 {
-	uint64_t varying_bits = 0;
-	bool is_sorted = true;
-
-	for (size_t i = 1; i < table->count; i++) {
-		varying_bits |= table->items[i].start ^ table->items[i - 1].start;
-		is_sorted &= table->items[i].start >= table->items[i - 1].start;
-	}
-	if (is_sorted)
-		return;
 	struct symbol_entry *spare = reallocate(NULL, table->count, sizeof(*spare));
 
-	for (unsigned shift = 0; shift < 64; shift += RADIX_BITS) {
-		struct symbol_entry *from = table->items;
-
-		if (!bits_at(varying_bits, shift, RADIX_BITS))
-			continue;
-		sort_by_digit(from, spare, table->count, shift);
+	if (radix_sort(table->items, spare, table->count, sizeof(*spare)) == spare) {
+		free(table->items);
 		table->items = spare;
-		spare = from;
+		table->capacity = table->count;
+	} else {
+		free(spare);
 	}
-	table->capacity = table->count;
-	free(spare);
 }
 
 void symbol_table_merge(struct symbol_table *table, struct symbol_table *more)

@@ -75,13 +75,16 @@ static size_t add_chain(struct unwinder *unwinder, const struct event *event, si
 	struct stack_entry *entries = vector_reserve(&unwinder->entries, (size_t)chain.count + 1);
 
 	for (size_t i = 0; i < chain.count && depth < max_depth; i++) {
-		uint64_t address = words_at(chain, i);
+		size_t first = depth;
 
-		if (likely(address < CHAIN_FIRST_MARKER)) {
-			entries[depth++] = entry_at(unwinder, event, mode, address);
-			continue;
-		}
-		mode = mode_of_marker(address);
+		while (i < chain.count && depth < max_depth &&
+		       likely(words_at(chain, i) < CHAIN_FIRST_MARKER))
+			entries[depth++].address = words_at(chain, i++);
+		resolve_entries(unwinder->resolver, event->task, mode, entries + first,
+				depth - first);
+		if (i == chain.count || depth == max_depth)
+			break;
+		mode = mode_of_marker(words_at(chain, i));
 		if (mode == MODE_UNKNOWN)
 			break;
 		first_user = mode == MODE_USER ? depth : first_user;

@@ -11,11 +11,6 @@ struct stack_options {
 	bool with_inlined;  // as in perf, in the unwound part
 };
 
-struct stack_entry {
-	uint64_t address; // as the program saw it
-	const struct frame *frame;
-};
-
 // Callee first.
 struct stack {
 	const struct stack_entry *entries;

@@ -3,6 +3,7 @@ import csv
 import re
 import shlex
 import struct
+from collections import Counter
 
 from harness import CORPUS, DATA, CommandTest, needs_shared, read_text
 
@@ -72,6 +73,23 @@ class Meaning(CommandTest):
 
         self.assertEqual((share(), share("-c", "calls"), share("-c", "indexer")),
                          ("49.05%", "29.00%", "20.05%"))
+
+    def test_a_symbol_filter_leaves_out_the_callers_rows(self):
+        text = self.output("report", *CALLS, "-S", "hash,parse", "-g", "none")
+        self.assertEqual({row[-1] for row in rows(text)}, {"hash", "parse"})
+
+    def test_counts_packets_by_kind_and_requester(self):
+        path = DATA / "pcie/nvme-8dw.perf.data"
+        packets = csv.DictReader(self.output("pcie", "list", "--csv", "-i", path).splitlines())
+        expected = Counter((packet["kind"], packet["requester"]) for packet in packets)
+        got = rows(self.output("report", "-n", "-i", path))
+        self.assertEqual({(kind, requester): int(count) for _, count, kind, requester in got},
+                         expected)
+
+    def test_a_profile_converted_to_ctf_is_still_a_profile(self):
+        self.output("convert", "--to", "ctf", *CALLS, "-o", self.folder / "ctf")
+        self.assertRegex(self.output("report", "-i", self.folder / "ctf"),
+                         "# Children +Self +Command +Shared Object +Symbol")
 
     def test_counts_branches_and_their_types(self):
         conditional, call, mispredicted, predicted = 1 << 20, 4 << 20, 1, 2

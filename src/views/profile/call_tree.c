@@ -3,8 +3,10 @@
 #include "views/profile/call_tree.h"
 
 #include <math.h>
+#include <pthread.h>
 
 #define PREFETCH_DISTANCE 16
+#define FEWEST_PATHS_FOR_A_THREAD 2048
 
 struct step_total {
 	uint64_t period;
@@ -32,23 +34,25 @@ static void take_shared_steps(struct call_tree_builder *builder, struct call_nod
 {
 	uint32_t shared = paths[0].left;
 
-	node->frames = paths[0].next;
 	for (size_t i = 1; i < count && shared > 1; i++) {
 		uint32_t same = 1, limit = MIN(shared, paths[i].left);
 
 		if (i + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(paths[i + PREFETCH_DISTANCE].next);
-
 		while (same < limit &&
-		       next_step(builder, &paths[i], same) == call_node_step(builder, node, same))
+		       next_step(builder, &paths[i], same) == next_step(builder, paths, same))
 			same++;
 		shared = same;
 	}
+	uint32_t *steps = arena_take(&builder->arena, shared * sizeof(*steps));
+
+	for (uint32_t i = 0; i < shared; i++)
+		steps[i] = next_step(builder, paths, i);
 	for (size_t i = 0; i < count; i++) {
 		paths[i].left -= shared;
 		paths[i].next += (ptrdiff_t)shared * builder->direction;
 	}
-
+	node->steps = steps;
 	node->step_count = shared;
 }
 
@@ -124,6 +128,74 @@ static void group_paths(struct call_tree_builder *builder, struct call_path *pat
 		*vector_slot(&builder->totals, *step) = (struct step_total){ 0 };
 }
 
+// Nodes of one parent, whose paths lie one group after another.
+struct siblings {
+	struct call_tree_builder *builder;
+	struct call_node *nodes;
+	size_t count;
+	struct call_path *paths;
+	const size_t *group_sizes;
+};
+
+static void build_children(struct call_tree_builder *builder, struct call_node *node,
+			   struct call_path *paths, size_t count);
+
+static void *build_siblings(void *argument)
+{
+	struct siblings *siblings = argument;
+	struct call_path *paths = siblings->paths;
+
+	for (size_t i = 0; i < siblings->count; paths += siblings->group_sizes[i++]) {
+		take_shared_steps(siblings->builder, &siblings->nodes[i], paths,
+				  siblings->group_sizes[i]);
+		build_children(siblings->builder, &siblings->nodes[i], paths,
+			       siblings->group_sizes[i]);
+	}
+	return NULL;
+}
+
+// How many siblings make up about half of the paths. 0 if no such split is worth a thread: a
+// lopsided one would leave the thread idle when it could help further down.
+static size_t even_split(const struct siblings *siblings, size_t *ret_path_count)
+{
+	size_t total = 0, before = 0, split = 0;
+
+	for (size_t i = 0; i < siblings->count; i++)
+		total += siblings->group_sizes[i];
+	while (2 * before + siblings->group_sizes[split] < total)
+		before += siblings->group_sizes[split++];
+	*ret_path_count = before;
+	return MIN(before, total - before) >= MAX(total / 3, FEWEST_PATHS_FOR_A_THREAD) ? split : 0;
+}
+
+// Gives the first half, and half of the threads, to a builder of its own. False if it did nothing.
+static bool build_side_by_side(const struct siblings *all)
+{
+	struct call_tree_builder *builder = all->builder;
+	size_t path_count, split = even_split(all, &path_count);
+
+	if (!split)
+		return false;
+	struct call_tree_builder other = { builder->step_of_frame, builder->direction,
+					   builder->minimum_period, builder->minimum_share,
+					   .thread_count = builder->thread_count / 2 };
+	struct siblings first = { &other, all->nodes, split, all->paths, all->group_sizes };
+	struct siblings rest = { builder, all->nodes + split, all->count - split,
+				 all->paths + path_count, all->group_sizes + split };
+	unsigned thread_count = builder->thread_count;
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, build_siblings, &first))
+		return false;
+	builder->thread_count -= thread_count / 2;
+	build_siblings(&rest);
+	pthread_join(thread, NULL);
+	builder->thread_count = thread_count;
+	arena_adopt(&builder->arena, &other.arena);
+	call_tree_builder_deinit(&other);
+	return true;
+}
+
 static void build_children(struct call_tree_builder *builder, struct call_node *node,
 			   struct call_path *paths, size_t count)
 {
@@ -137,10 +209,11 @@ static void build_children(struct call_tree_builder *builder, struct call_node *
 	group_paths(builder, paths, count, group_sizes);
 	node->child_count = (uint32_t)builder->steps.count;
 	node->children = ARENA_ARRAY(&builder->arena, struct call_node, node->child_count);
-	for (uint32_t i = 0; i < node->child_count; paths += group_sizes[i++]) {
-		take_shared_steps(builder, &node->children[i], paths, group_sizes[i]);
-		build_children(builder, &node->children[i], paths, group_sizes[i]);
-	}
+	struct siblings children = { builder, node->children, node->child_count, paths,
+				     group_sizes };
+
+	if (builder->thread_count < 2 || !build_side_by_side(&children))
+		build_siblings(&children);
 }
 
 struct call_node call_tree_build(struct call_tree_builder *builder, struct call_path *paths,

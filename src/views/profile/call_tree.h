@@ -23,7 +23,7 @@ static inline struct call_path call_path_of(const struct numbered_stack *stack, 
 
 // A run of steps that all its paths share. It ends where one of them ends or turns away.
 struct call_node {
-	const uint32_t *frames; // of one of its paths: see call_node_step
+	const uint32_t *steps;
 	uint32_t step_count;
 	uint32_t child_count;
 	struct call_node *children;       // in the order of their first steps
@@ -39,6 +39,7 @@ struct call_tree_builder {
 	// goes on from its parent.
 	uint64_t minimum_period;
 	double minimum_share;
+	unsigned thread_count; // that it may use; the tree is the same for any
 
 	struct arena arena; // holds the trees
 	VECTOR(struct step_total) totals;
@@ -46,13 +47,7 @@ struct call_tree_builder {
 	VECTOR(struct call_path) sorted;
 };
 
-static inline uint32_t call_node_step(const struct call_tree_builder *builder,
-				      const struct call_node *node, size_t index)
-{
-	return builder->step_of_frame[node->frames[(ptrdiff_t)index * builder->direction]];
-}
-
 void call_tree_builder_deinit(struct call_tree_builder *builder);
-// Returns a root without steps. Uses up the paths, whose frames must outlive the tree.
+// Returns a root without steps. Uses up the paths.
 struct call_node call_tree_build(struct call_tree_builder *builder, struct call_path *paths,
 				 size_t count);

@@ -131,6 +131,7 @@ static void build(struct named_tree *tree, const struct profile *profile,
 	list_steps(&grower);
 	vector_sort(&grower.threads, compare_threads);
 	tree->builder.direction = -1;
+	tree->builder.thread_count = profile->table.worker_count;
 	tree->builder.minimum_period = (uint64_t)((double)root->period * naming->least_share);
 	root->children = ARENA_ARRAY(&tree->builder.arena, struct call_node, grower.threads.count);
 	vector_each(item, &grower.threads) {
@@ -138,7 +139,7 @@ static void build(struct named_tree *tree, const struct profile *profile,
 		struct call_node *node = &root->children[root->child_count++];
 
 		*node = call_tree_build(&tree->builder, thread->paths.items, thread->paths.count);
-		node->frames = &thread->number;
+		node->steps = &tree->builder.step_of_frame[thread->number];
 		node->step_count = 1;
 		vector_deinit(&thread->paths);
 	}

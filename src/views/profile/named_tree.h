@@ -37,5 +37,5 @@ void named_tree_deinit(struct named_tree *tree);
 static inline const struct named_step *named_tree_step(const struct named_tree *tree,
 						       const struct call_node *node, size_t index)
 {
-	return &tree->steps.items[call_node_step(&tree->builder, node, index)];
+	return &tree->steps.items[node->steps[index]];
 }

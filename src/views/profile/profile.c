@@ -22,12 +22,14 @@ void profile_process(struct profile *profile, struct worker *worker, const struc
 	uint32_t *stacks = ARENA_ARRAY(&worker->scratch, uint32_t, batch->count);
 
 	profile->batch_numbers[worker->index] = stacks;
-	batch_each(event, batch)
+	batch_each(event, batch) {
+		resolver_look_ahead(worker->resolver, batch, event);
 		if (event->cls->kind == EVENT_SAMPLE)
 			stack_table_number_stack(
 				&profile->table, worker,
 				unwind(worker->unwinder, event, &profile->stack_options),
 				&stacks[event - batch->events]);
+	}
 }
 
 static bool entry_matches(const void *first, const void *second)
@@ -75,6 +77,9 @@ const uint32_t *profile_commit(struct profile *profile, struct worker *worker,
 	stack_table_commit(&profile->table, worker);
 	for (size_t i = 0; i < batch->count; i++)
 		table_prefetch_slot(&profile->entries_by_key,
+				    hash_sample(&batch->events[i], numbers[i]));
+	for (size_t i = 0; i < batch->count; i++)
+		table_prefetch_item(&profile->entries_by_key,
 				    hash_sample(&batch->events[i], numbers[i]));
 	batch_each(event, batch) {
 		if (event->cls->kind != EVENT_SAMPLE)

@@ -2,23 +2,16 @@
 // done side by side. Only new frames, and one look-up for each stack, wait for the commit.
 #include "views/profile/stack_table.h"
 
-struct frame_identity {
+struct numbered_frame {
 	const struct module *module;
-	struct text inlined_name; // inlined functions share the place of their caller
+	const struct name *inlined; // inlined functions share the place of their caller
 	uint64_t place, placement;
 	bool is_named, is_kernel;
+	uint32_t number; // all else is its identity
 };
 
-struct frame_query {
-	const struct stack_table *table;
-	struct frame_identity identity;
-};
-
-struct remembered_frame {
-	uint64_t address;
-	uint32_t number;
-	bool is_known, holds_at_any_address;
-};
+// In a remembered number: it holds only at the address of the frame's first occurrence.
+#define IS_PLACED (UINT32_C(1) << 31)
 
 struct frame_request {
 	struct stack_entry entry;
@@ -36,7 +29,7 @@ struct stack_request {
 #define CACHE_LINE_SIZE 64
 
 struct worker_state {
-	VECTOR(struct remembered_frame) frames; // by the resolver's id
+	VECTOR(uint32_t) numbers; // by the resolver's id: one more than the number, or 0
 	VECTOR(struct frame_request) frame_requests;
 	VECTOR(struct stack_request) stack_requests;
 	char padding[CACHE_LINE_SIZE]; // keeps workers off one another's cache lines
@@ -61,7 +54,7 @@ void stack_table_deinit(struct stack_table *table)
 	struct stack_numbering *numbering = table->numbering;
 
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		vector_deinit(&numbering->workers[i].frames);
+		vector_deinit(&numbering->workers[i].numbers);
 		vector_deinit(&numbering->workers[i].frame_requests);
 		vector_deinit(&numbering->workers[i].stack_requests);
 	}
@@ -73,16 +66,17 @@ void stack_table_deinit(struct stack_table *table)
 	vector_deinit(&table->stacks);
 }
 
-ALWAYS_INLINE bool recall_frame(const struct worker_state *state, const struct stack_entry *entry,
-				uint32_t *ret)
+// `table` is NULL outside the commit, when it may not be read.
+ALWAYS_INLINE bool recall_frame(const struct worker_state *state, const struct stack_table *table,
+				const struct stack_entry *entry, uint32_t *ret)
 {
-	if (unlikely(entry->frame->id >= state->frames.count))
-		return false;
-	const struct remembered_frame *remembered = &state->frames.items[entry->frame->id];
+	uint32_t id = entry->frame->id;
+	uint32_t remembered = likely(id < state->numbers.count) ? state->numbers.items[id] : 0;
 
-	*ret = remembered->number;
-	return remembered->holds_at_any_address ||
-	       (remembered->is_known && remembered->address == entry->address);
+	*ret = (remembered & ~IS_PLACED) - 1;
+	if (remembered & IS_PLACED)
+		return table && table->frames.items[*ret].address == entry->address;
+	return remembered;
 }
 
 // A lone frame is left to the commit, whose loop can wait for many frames' memory at once.
@@ -118,7 +112,7 @@ void stack_table_number_stack(struct stack_table *table, struct worker *worker, 
 
 	numbered->depth = (uint32_t)stack.depth;
 	for (size_t i = 0; i < stack.depth; i++)
-		if (unlikely(!recall_frame(state, &stack.entries[i], &numbered->frames[i])))
+		if (unlikely(!recall_frame(state, NULL, &stack.entries[i], &numbered->frames[i])))
 			stack_table_number_frame(table, worker, stack.entries[i],
 						 &numbered->frames[i]);
 	bool has_hash = state->frame_requests.count == earlier_requests;
@@ -135,16 +129,16 @@ static bool is_whole_function(const struct frame *frame, unsigned detail)
 
 static bool placement_matters(const struct frame *frame, unsigned detail)
 {
-	return detail & FRAMES_BY_PLACEMENT && !is_whole_function(frame, detail);
+	return detail & FRAMES_BY_PLACEMENT && frame->module && !is_whole_function(frame, detail);
 }
 
-ALWAYS_INLINE struct frame_identity identity_of(struct stack_entry entry, unsigned detail)
+ALWAYS_INLINE struct numbered_frame identity_of(struct stack_entry entry, unsigned detail)
 {
 	const struct frame *frame = entry.frame;
 
-	return (struct frame_identity){
+	return (struct numbered_frame){
 		.module = frame->module,
-		.inlined_name = frame->is_inlined ? frame->symbol->name.raw : TEXT(""),
+		.inlined = frame->is_inlined ? &frame->symbol->name : NULL,
 		.place = is_whole_function(frame, detail) ? frame->symbol->start : frame->address,
 		.placement = placement_matters(frame, detail) ? entry.address : 0,
 		.is_named = frame->symbol,
@@ -152,37 +146,37 @@ ALWAYS_INLINE struct frame_identity identity_of(struct stack_entry entry, unsign
 	};
 }
 
-static bool frame_matches(const void *number, const void *key)
+static bool frame_matches(const void *first, const void *second)
 {
-	const struct frame_query *query = key;
-	const struct frame_identity *a = &query->identity;
-	struct frame_identity b = identity_of(query->table->frames.items[*(const uint32_t *)number],
-					      query->table->numbering->detail);
+	const struct numbered_frame *a = first, *b = second;
 
-	return a->module == b.module && a->place == b.place && a->placement == b.placement &&
-	       a->is_named == b.is_named && a->is_kernel == b.is_kernel &&
-	       text_equal(a->inlined_name, b.inlined_name);
+	return a->module == b->module && a->place == b->place && a->placement == b->placement &&
+	       a->is_named == b->is_named && a->is_kernel == b->is_kernel &&
+	       (a->inlined && b->inlined ? text_equal(a->inlined->raw, b->inlined->raw)
+					 : a->inlined == b->inlined);
 }
 
-static uint64_t hash_frame(struct frame_identity identity)
+static uint64_t hash_frame(struct numbered_frame identity)
 {
 	return hash_combine(hash_combine((uintptr_t)identity.module, identity.place),
-			    identity.placement + identity.inlined_name.length);
+			    identity.placement +
+				    (identity.inlined ? identity.inlined->raw.length : 0));
 }
 
 static uint32_t intern_frame(struct stack_table *table, struct stack_entry entry, uint64_t hash)
 {
 	struct stack_numbering *numbering = table->numbering;
-	struct frame_query query = { table, identity_of(entry, numbering->detail) };
-	uint32_t *number = table_find(&numbering->frames, hash, frame_matches, &query);
+	struct numbered_frame identity = identity_of(entry, numbering->detail);
+	struct numbered_frame *known =
+		table_find(&numbering->frames, hash, frame_matches, &identity);
 
-	if (!number) {
-		number = ARENA_NEW(&numbering->arena, uint32_t);
-		*number = (uint32_t)table->frames.count;
-		table_add(&numbering->frames, hash, number);
+	if (!known) {
+		identity.number = (uint32_t)table->frames.count;
+		known = arena_copy(&numbering->arena, &identity, sizeof(identity));
+		table_add(&numbering->frames, hash, known);
 		vector_push(&table->frames, entry);
 	}
-	return *number;
+	return known->number;
 }
 
 static bool stack_matches(const void *first, const void *second)
@@ -215,23 +209,22 @@ static void commit_frames(struct stack_table *table, struct worker_state *state)
 	size_t unknown = 0;
 
 	vector_each(request, &state->frame_requests) {
-		if (recall_frame(state, &request->entry, request->ret))
+		if (recall_frame(state, table, &request->entry, request->ret))
 			continue;
 		request->hash = hash_frame(identity_of(request->entry, numbering->detail));
 		table_prefetch_slot(&numbering->frames, request->hash);
 		state->frame_requests.items[unknown++] = *request;
 	}
 	state->frame_requests.count = unknown;
+	vector_each(request, &state->frame_requests)
+		table_prefetch_item(&numbering->frames, request->hash);
 	vector_each(request, &state->frame_requests) {
 		const struct frame *frame = request->entry.frame;
 
 		*request->ret = intern_frame(table, request->entry, request->hash);
-		*vector_slot(&state->frames, frame->id) = (struct remembered_frame){
-			.address = request->entry.address,
-			.number = *request->ret,
-			.is_known = true,
-			.holds_at_any_address = !placement_matters(frame, numbering->detail),
-		};
+		*vector_slot(&state->numbers, frame->id) =
+			(*request->ret + 1) |
+			(placement_matters(frame, numbering->detail) ? IS_PLACED : 0);
 	}
 	state->frame_requests.count = 0;
 }
@@ -240,12 +233,15 @@ void stack_table_commit(struct stack_table *table, struct worker *worker)
 {
 	struct worker_state *state = &table->numbering->workers[worker->index];
 
+	table->worker_count = MAX(table->worker_count, worker->index + 1);
 	commit_frames(table, state);
 	vector_each(request, &state->stack_requests) {
 		if (!request->has_hash)
 			request->hash = hash_stack(request->stack);
 		table_prefetch_slot(&table->numbering->stacks, request->hash);
 	}
+	vector_each(request, &state->stack_requests)
+		table_prefetch_item(&table->numbering->stacks, request->hash);
 	vector_each(request, &state->stack_requests)
 		*request->ret = intern_stack(table, request);
 	state->stack_requests.count = 0;

@@ -32,6 +32,7 @@ struct numbered_stack {
 struct stack_table {
 	VECTOR(struct stack_entry) frames; // the first occurrence of each
 	VECTOR(const struct numbered_stack *) stacks;
+	unsigned worker_count; // how many have committed, and so may share later work
 	struct stack_numbering *numbering;
 };
 

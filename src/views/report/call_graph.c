@@ -99,7 +99,7 @@ static void merge_frames(struct graph_printer *printer)
 
 static struct call_path *paths_of_tallies(const struct tallies *tallies)
 {
-	struct call_path *paths = allocate(tallies->list.count, sizeof(*paths));
+	struct call_path *paths = allocate_dense(tallies->list.count, sizeof(*paths));
 
 	for (size_t i = 0; i < tallies->list.count; i++) {
 		const struct tally *tally = tallies->list.items[i];
@@ -120,6 +120,7 @@ struct graph_printer *graph_printer_create(const struct tallies *tallies, struct
 	printer->resolver = resolver;
 	printer->step_of_frame = allocate(tallies->table.frames.count, sizeof(uint32_t));
 	printer->builder.step_of_frame = printer->step_of_frame;
+	printer->builder.thread_count = tallies->table.worker_count;
 	printer->builder.direction = tallies->layout->callers_first ? -1 : 1;
 	if (tallies->layout->with_graph) {
 		merge_frames(printer);
@@ -139,10 +140,10 @@ void graph_printer_destroy(struct graph_printer *printer)
 	free(printer);
 }
 
-static struct call_node build_tree(struct graph_printer *printer, const struct row *row)
+static struct call_node build_tree(struct graph_printer *printer, const struct row_stacks *stacks)
 {
 	printer->paths.count = 0;
-	vector_each(stack, row->stacks) {
+	vector_each(stack, stacks) {
 		struct call_path path = printer->whole_paths[stack->tally];
 
 		path.next += (ptrdiff_t)stack->skipped * printer->builder.direction;
@@ -158,8 +159,8 @@ static int compare_places(const void *first, const void *second, void *context)
 {
 	const struct graph_printer *printer = context;
 	const struct stack_entry *frames = printer->tallies->table.frames.items;
-	uint32_t a = call_node_step(&printer->builder, first, 0);
-	uint32_t b = call_node_step(&printer->builder, second, 0);
+	uint32_t a = ((const struct call_node *)first)->steps[0];
+	uint32_t b = ((const struct call_node *)second)->steps[0];
 
 	return frames[a].address != frames[b].address
 		       ? COMPARE(frames[b].address, frames[a].address)
@@ -239,7 +240,7 @@ static void print_branches(struct graph_printer *printer, const struct call_node
 		for (uint32_t step = 0; step < child->step_count; step++) {
 			if (step)
 				buffer_text(out, buffer_as_text(&printer->margin));
-			print_line(printer, call_node_step(&printer->builder, child, step));
+			print_line(printer, child->steps[step]);
 		}
 		print_branches(printer, child,
 			       is_fractal ? child->period - child->own_period : total);
@@ -268,7 +269,7 @@ static void print_trunk(struct graph_printer *printer, const struct call_node *t
 			buffer_string(printer->out, "---");
 			buffer_string(&printer->margin, "   ");
 		}
-		print_line(printer, call_node_step(&printer->builder, trunk, first + i));
+		print_line(printer, trunk->steps[first + i]);
 	}
 }
 
@@ -321,8 +322,7 @@ static void print_trail(struct graph_printer *printer, const struct trail *trail
 	print_trail(printer, trail->parent, opening, separator);
 	for (size_t i = 0; i < trail->node->step_count; i++) {
 		buffer_string(printer->out, i || trail->parent->parent ? separator : opening);
-		print_step(printer, call_node_step(&printer->builder, trail->node, i),
-			   printer->out);
+		print_step(printer, trail->node->steps[i], printer->out);
 	}
 }
 
@@ -361,7 +361,7 @@ void print_call_graph(struct graph_printer *printer, const struct rows *rows, co
 	printer->builder.minimum_period = graph_minimum(rows);
 	printer->builder.minimum_share =
 		options->style == GRAPH_FRACTAL ? options->threshold / 100 : 0;
-	struct call_node root = build_tree(printer, row);
+	struct call_node root = build_tree(printer, &rows->graphs.items[row->graph - 1]);
 
 	printer->out = out;
 	if (options->style == GRAPH_FLAT || options->style == GRAPH_FOLDED)

@@ -10,27 +10,58 @@ static const char *const default_keys[] = {
 			   "blocked,local_ins_lat,local_p_stage_cyc"),
 };
 
+#define PACKET_KEYS "pcie:tlp.kind,pcie:tlp.requester"
+
 // What the inputs' events have between them.
 struct survey {
 	uint64_t sample_parts;
 	bool has_branch_history, all_are_traced;
+	bool has_packets, has_other_events; // packets have neither a thread nor an address
 	const struct trace *trace;
 };
+
+// CTF has no families of events. A profile that was converted to it has perf's fields and no
+// others.
+static bool is_converted_profile(const struct event_class *cls)
+{
+	for (const struct field *field = cls->fields; field < cls->fields + cls->field_count;
+	     field++)
+		if (field->scope == SCOPE_PAYLOAD &&
+		    !text_starts_with(text_of(field->name), TEXT("perf_")))
+			return false;
+	return class_find_field(cls, "perf_ip") >= 0;
+}
+
+// Always false, so that any_future_class shows it every class.
+static bool survey_class(const struct event_class *cls, void *context)
+{
+	struct survey *survey = context;
+	bool is_converted = is_converted_profile(cls);
+
+	if (cls->kind != EVENT_SAMPLE)
+		return false;
+	survey->sample_parts |= cls->sample_parts;
+	if (is_converted && class_find_field(cls, "perf_callchain") >= 0)
+		survey->sample_parts |= SAMPLE_CALLCHAIN;
+	survey->all_are_traced &= cls->family == FAMILY_TRACE && !is_converted;
+	survey->has_branch_history |=
+		cls->sample_parts & SAMPLE_BRANCH_STACK && !cls->has_branch_call_stack;
+	if (text_is(cls->name.raw, "pcie:tlp"))
+		survey->has_packets = true;
+	else if (!cls->is_tracking_only && !text_starts_with(cls->name.raw, TEXT("hisi_ptt")))
+		survey->has_other_events = true;
+	return false;
+}
 
 static struct survey survey_events(const struct catalog *catalog)
 {
 	struct survey survey = { .all_are_traced = true, .trace = catalog->traces.items[0] };
 
-	vector_each(item, &catalog->classes) {
-		const struct event_class *cls = *item;
-
-		if (cls->kind != EVENT_SAMPLE)
-			continue;
-		survey.sample_parts |= cls->sample_parts;
-		survey.all_are_traced &= cls->family == FAMILY_TRACE;
-		survey.has_branch_history |=
-			cls->sample_parts & SAMPLE_BRANCH_STACK && !cls->has_branch_call_stack;
-	}
+	vector_each(cls, &catalog->classes)
+		survey_class(*cls, &survey);
+	vector_each(trace, &catalog->traces)
+		if ((*trace)->any_future_class)
+			(*trace)->any_future_class(*trace, survey_class, &survey);
 	return survey;
 }
 
@@ -71,11 +102,21 @@ static bool replaces_default(const char *list)
 	return list && list[0] != '+';
 }
 
+static const char *default_keys_for(struct layout *layout, const struct survey *survey)
+{
+	if (layout->mode != REPORT_SAMPLES)
+		return default_keys[layout->mode];
+	const char *keys = survey->all_are_traced ? "trace" : default_keys[REPORT_SAMPLES];
+
+	if (!survey->has_packets)
+		return keys;
+	return survey->has_other_events ? arena_printf(&layout->arena, "%s," PACKET_KEYS, keys)
+					: PACKET_KEYS;
+}
+
 static const char *choose_sort_keys(struct layout *layout, const struct survey *survey)
 {
-	const char *sort = layout->options->sort;
-	bool by_trace = survey->all_are_traced && layout->mode == REPORT_SAMPLES;
-	const char *keys = by_trace ? "trace" : default_keys[layout->mode];
+	const char *sort = layout->options->sort, *keys = default_keys_for(layout, survey);
 
 	if (!sort)
 		return replaces_default(layout->options->fields) ? "" : keys;

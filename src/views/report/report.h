@@ -1,7 +1,7 @@
 // `report`: where the samples fell, as a table for each event, in perf's layout.
 //
 //   tally.c        counts distinct samples while the input is read
-//   rows.c         turns those into rows, which row_order.c sorts
+//   rows.c         charges those to rows, which row_finder.c makes and row_order.c sorts
 //   table.c        prints the rows, and call_graph.c the stacks under each
 //   layout.c       chooses the columns, from those that sort_keys.c defines
 #pragma once

@@ -1,9 +1,8 @@
 // Sorts rows by one number at a time, the least significant first. Most rows tie on most columns,
 // which makes comparing them pair by pair several times slower.
+#include "base/radix.h"
 #include "base/text.h"
 #include "views/report/rows.h"
-
-#define DIGIT_BITS 11
 
 struct keyed_row {
 	uint64_t key;
@@ -17,38 +16,19 @@ struct sorter {
 	struct keyed_row *order, *spare;
 };
 
-static void sort_by_digit(struct sorter *sorter, unsigned shift)
-{
-	uint32_t places[(1 << DIGIT_BITS) + 1] = { 0 };
-	struct keyed_row *from = sorter->order, *to = sorter->spare;
-
-	for (size_t i = 0; i < sorter->count; i++)
-		places[bits_at(from[i].key, shift, DIGIT_BITS) + 1]++;
-	for (size_t digit = 1; digit < ARRAY_LENGTH(places); digit++)
-		places[digit] += places[digit - 1];
-	for (size_t i = 0; i < sorter->count; i++)
-		to[places[bits_at(from[i].key, shift, DIGIT_BITS)]++] = from[i];
-	sorter->order = to;
-	sorter->spare = from;
-}
-
 // Keeps the order of rows with equal keys.
 static void sort_by_keys(struct sorter *sorter, bool descending)
 {
-	uint64_t varying_bits = 0;
+	struct keyed_row *unsorted = sorter->order;
 
-	for (size_t i = 1; i < sorter->count; i++)
-		varying_bits |= sorter->keys[i] ^ sorter->keys[0];
-	if (!varying_bits)
-		return;
 	for (size_t i = 0; i < sorter->count; i++) {
 		uint64_t key = sorter->keys[sorter->order[i].row];
 
 		sorter->order[i].key = descending ? ~key : key;
 	}
-	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS)
-		if (bits_at(varying_bits, shift, DIGIT_BITS))
-			sort_by_digit(sorter, shift);
+	sorter->order = radix_sort(unsorted, sorter->spare, sorter->count, sizeof(*unsorted));
+	if (sorter->order != unsorted)
+		sorter->spare = unsorted;
 }
 
 // `key` is an expression in `row`.
@@ -129,7 +109,7 @@ void rows_sort(struct rows *rows)
 {
 	size_t count = rows->shown.count;
 	AUTO_FREE uint64_t *keys = allocate(count, sizeof(*keys));
-	AUTO_FREE struct keyed_row *orders = allocate(count, 2 * sizeof(*orders));
+	AUTO_FREE struct keyed_row *orders = allocate_dense(count, 2 * sizeof(*orders));
 	struct sorter sorter = { rows, count, keys, orders, orders + count };
 	struct row **sorted = allocate(rows->shown.capacity, sizeof(*sorted));
 

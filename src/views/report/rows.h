@@ -15,10 +15,12 @@ struct row_stacks {
 
 // There may be millions, so a row is small. Its sums are followed by the numbers of its cells.
 struct row {
-	struct row_stacks *stacks; // of the section's first event; NULL unless its graph is shown
+	uint32_t
+		number; // from 1, in the order in which the shown ones were made; 0 if it is hidden
+	uint32_t graph; // its place among the graphs plus one; 0 if it has none
+	uint32_t last_visit;
 	uint16_t deepest_stack;
 	char level; // 'k' for the kernel, '.' for user space, ...
-	uint32_t last_visit;
 	uint64_t sums[];
 };
 
@@ -33,7 +35,8 @@ struct rows {
 	const struct section *section;
 	const struct layout *layout;
 	VECTOR(struct row *) shown;
-	struct key_cells *keys; // one for each of the layout's
+	VECTOR(struct row_stacks) graphs; // of the section's first event
+	struct key_cells *keys;           // one for each of the layout's
 	size_t sums_per_event, sum_count;
 	struct arena arena;
 };

@@ -64,7 +64,6 @@ void sections_init(struct sections *sections, const struct tallies *tallies,
 void sections_deinit(struct sections *sections)
 {
 	vector_each(section, sections) {
-
 		vector_each(event, &section->events)
 			vector_deinit(&event->tallies);
 		vector_deinit(&section->events);

@@ -6,7 +6,6 @@
 #define LEVEL_WIDTH 4 // "[k] "
 
 enum sum {
-
 	SUM_PERIOD,
 	SUM_WITH_CHILDREN,
 	SUM_SAMPLES,

@@ -245,19 +245,20 @@ static bool reaches_limit(const struct section_printer *printer, const struct ro
 	       (float)printer->options->percent_limit;
 }
 
-// Sorting has scattered them, and a row's last cell is usually its own.
-static void prefetch_rows(const struct rows *rows, size_t current)
+// Sorting has scattered the rows, and a row's last cell is usually its own. Each step needs what
+// the one before has loaded. GCC drops a call to a function that only prefetches.
+ALWAYS_INLINE void prefetch_rows(const struct rows *rows, size_t current)
 {
-	const struct layout *layout = rows->layout;
-
-	if (current + 2 * PREFETCH_DISTANCE >= rows->shown.count || !layout->keys.count)
+	if (current + 3 * PREFETCH_DISTANCE >= rows->shown.count || !rows->layout->keys.count)
 		return;
-	__builtin_prefetch(
-		&rows->shown.items[current + 2 * PREFETCH_DISTANCE]->sums[rows->sum_count]);
-	__builtin_prefetch(rows->shown.items[current + 2 * PREFETCH_DISTANCE]);
-	__builtin_prefetch(&row_cell(rows, rows->shown.items[current + PREFETCH_DISTANCE],
-				     layout->keys.items[layout->keys.count - 1])
-				    ->variant);
+	struct row *const *ahead = &rows->shown.items[current];
+	size_t last = rows->layout->keys.count - 1;
+	const struct cell *const *cells = rows->keys[last].cells.items;
+
+	prefetch_object(ahead[3 * PREFETCH_DISTANCE]);
+	__builtin_prefetch(&row_cell_numbers(rows, ahead[3 * PREFETCH_DISTANCE])[last]);
+	__builtin_prefetch(&cells[row_cell_numbers(rows, ahead[2 * PREFETCH_DISTANCE])[last]]);
+	prefetch_object(cells[row_cell_numbers(rows, ahead[PREFETCH_DISTANCE])[last]]);
 }
 
 struct error *print_section(const struct rows *rows, struct graph_printer *graphs,
@@ -286,7 +287,7 @@ struct error *print_section(const struct rows *rows, struct graph_printer *graph
 		if (!reaches_limit(&printer, row))
 			continue;
 		print_row(&printer, row);
-		if (row->stacks)
+		if (row->graph)
 			print_call_graph(graphs, rows, row, out);
 		if (out->length >= FLUSH_SIZE)
 			error = output_flush(output, out);

@@ -5,7 +5,6 @@
 struct draft {
 	const struct event *event;
 	struct tally *tally; // NULL if the event is no sample
-	uint64_t hash;
 };
 
 struct tally_worker {
@@ -29,20 +28,20 @@ void tallies_init(struct tallies *tallies, const struct layout *layout, struct f
 						  (by_placement ? FRAMES_BY_PLACEMENT : 0U));
 }
 
+static void tally_worker_deinit(struct tally_worker *state)
+{
+	vector_deinit(&state->drafts);
+	names_deinit(&state->names);
+	buffer_deinit(&state->text);
+	vector_deinit(&state->named_entries);
+}
+
 void tallies_deinit(struct tallies *tallies)
 {
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		struct tally_worker *state = tallies->workers[i];
-
-		if (!state)
-			continue;
-		vector_deinit(&state->drafts);
-		names_deinit(&state->names);
-		buffer_deinit(&state->text);
-		vector_deinit(&state->named_entries);
-		free(state);
-	}
+	per_worker_deinit(&tallies->workers, tally_worker_deinit);
 	vector_deinit(&tallies->list);
+	vector_deinit(&tallies->first_by_stack);
+	vector_deinit(&tallies->first_by_frame);
 	stack_table_deinit(&tallies->table);
 	table_deinit(&tallies->by_identity);
 	table_deinit(&tallies->threads);
@@ -78,7 +77,7 @@ ALWAYS_INLINE struct tally *draft_tally(struct tallies *tallies, const struct si
 		tally->words[i] =
 			is_hidden ? (union word){ 0 } : column->key->read(sighting, column);
 	}
-	vector_push(&tallies->workers[worker->index]->drafts,
+	vector_push(&tallies->workers.items[worker->index]->drafts,
 		    (struct draft){ sighting->event, .tally = tally });
 	return tally;
 }
@@ -112,7 +111,7 @@ static void draft_branches(struct tallies *tallies, struct sighting *sighting, b
 			continue;
 		struct tally *tally = draft_tally(tallies, sighting, 1, is_hidden);
 
-		branch_statistics_count(&tallies->workers[worker->index]->branches,
+		branch_statistics_count(&tallies->workers.items[worker->index]->branches,
 					&sighting->branch);
 		stack_table_number_frame(&tallies->table, worker, from, &tally->other_frame);
 		stack_table_number_frame(&tallies->table, worker, to, &tally->own_frame);
@@ -146,8 +145,9 @@ static struct stack shown_stack(struct tallies *tallies, struct worker *worker,
 		stack.entries += stack.depth - options->stack.max_depth;
 		stack.depth = options->stack.max_depth;
 	}
-	return options->hide_unresolved ? without_unnamed(tallies->workers[worker->index], stack)
-					: stack;
+	return options->hide_unresolved
+		       ? without_unnamed(tallies->workers.items[worker->index], stack)
+		       : stack;
 }
 
 static void draft_sample(struct tallies *tallies, struct sighting *sighting)
@@ -190,9 +190,7 @@ void tallies_process(struct tallies *tallies, struct worker *worker, const struc
 	const struct layout *layout = tallies->layout;
 	bool reads_samples = layout->traits & KEY_READS_SAMPLE || layout->mode != REPORT_SAMPLES;
 
-	if (!tallies->workers[worker->index])
-		tallies->workers[worker->index] = NEW(struct tally_worker);
-	struct tally_worker *state = tallies->workers[worker->index];
+	struct tally_worker *state = per_worker_get(&tallies->workers, worker);
 	struct sample sample = { 0 };
 	struct sighting sighting = {
 		.options = layout->options,
@@ -207,6 +205,8 @@ void tallies_process(struct tallies *tallies, struct worker *worker, const struc
 			vector_push(&state->drafts, (struct draft){ .event = event });
 			continue;
 		}
+		if (event->has & HAS_CHAIN)
+			resolver_look_ahead(worker->resolver, batch, event);
 		if (reads_samples)
 			event_read_sample(event, &sample);
 		sighting.event = event;
@@ -271,34 +271,57 @@ static uint64_t hash_tally(const struct tally *tally, size_t word_count)
 	return hash;
 }
 
-static void count_sample(struct tallies *tallies, const struct draft *draft)
+static struct tally *add_tally(struct tallies *tallies, const struct draft *draft)
 {
-	const struct tally *sample = draft->tally;
-	struct tally_query query = { sample, tallies->layout->readers.count };
-	uint64_t hash = draft->hash;
+	struct tally *tally =
+		arena_copy(&tallies->arena, draft->tally, size_of_tally(tallies->layout));
+
+	tally->period = 0;
+	tally->thread = thread_of(tallies, draft->event);
+	vector_push(&tallies->list, tally);
+	return tally;
+}
+
+ALWAYS_INLINE struct tally **first_tally_like(struct tallies *tallies, const struct tally *sample)
+{
+	if (sample->stack != EMPTY_STACK)
+		return vector_slot(&tallies->first_by_stack, sample->stack);
+	return vector_slot(&tallies->first_by_frame, (uint32_t)(sample->own_frame + 1));
+}
+
+static struct tally *find_tally(struct tallies *tallies, const struct draft *draft)
+{
+	struct tally_query query = { draft->tally, tallies->layout->readers.count };
+	struct tally **first = first_tally_like(tallies, draft->tally);
+
+	if (!*first)
+		return *first = add_tally(tallies, draft);
+	if (tally_matches(*first, &query))
+		return *first;
+	uint64_t hash = hash_tally(draft->tally, query.word_count);
 	struct tally *tally = table_find(&tallies->by_identity, hash, tally_matches, &query);
 
-	if (!tally) {
-		tally = arena_copy(&tallies->arena, sample, size_of_tally(tallies->layout));
-		tally->period = 0;
-		tally->thread = thread_of(tallies, draft->event);
-		table_add(&tallies->by_identity, hash, tally);
-		vector_push(&tallies->list, tally);
-	}
+	if (!tally)
+		table_add(&tallies->by_identity, hash, tally = add_tally(tallies, draft));
+	return tally;
+}
+
+static void count_sample(struct tallies *tallies, const struct draft *draft)
+{
+	struct tally *tally = find_tally(tallies, draft);
+
 	tally->samples++;
-	tally->period += sample->period;
+	tally->period += draft->tally->period;
 }
 
 void tallies_commit(struct tallies *tallies, struct worker *worker)
 {
-	struct tally_worker *state = tallies->workers[worker->index];
+	struct tally_worker *state = tallies->workers.items[worker->index];
 
 	stack_table_commit(&tallies->table, worker);
-	vector_each(draft, &state->drafts) {
-		draft->hash =
-			draft->tally ? hash_tally(draft->tally, tallies->layout->readers.count) : 0;
-		table_prefetch_slot(&tallies->by_identity, draft->hash);
-	}
+	vector_each(draft, &state->drafts)
+		if (draft->tally)
+			prefetch_object(*first_tally_like(tallies, draft->tally));
 	vector_each(draft, &state->drafts) {
 		const struct event *event = draft->event;
 

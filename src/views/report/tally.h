@@ -2,6 +2,7 @@
 // distinct sample and not once for each sample.
 #pragma once
 
+#include "event/per_worker.h"
 #include "views/profile/stack_table.h"
 #include "views/report/branch_statistics.h"
 #include "views/report/layout.h"
@@ -32,10 +33,12 @@ struct tallies {
 
 	const struct layout *layout;
 	struct filter *filter;
+	// Most stacks and most frames have one tally, which is then in no table.
+	VECTOR(struct tally *) first_by_stack, first_by_frame;
 	struct table by_identity, threads;
 	struct names comms;
 	struct arena arena;
-	struct tally_worker *workers[MAX_WORKERS];
+	PER_WORKER(struct tally_worker) workers;
 };
 
 #define TALLIED_KINDS (KIND(EVENT_SAMPLE) | KIND(EVENT_COMM) | KIND(EVENT_FORK) | KIND(EVENT_LOST))

@@ -4,7 +4,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
-#include "symbols/anywhere.h"
+#include "symbols/resolver.h"
 #include "views/data_source.h"
 
 static void print_symbol(struct buffer *out, const struct frame *frame, bool with_offset)
@@ -30,7 +30,7 @@ static void print_module(struct buffer *out, const struct frame *frame, unsigned
 	buffer_char(out, ')');
 }
 
-static void print_source_line(const struct line *line, const struct frame *frame)
+void print_frame_source(const struct line *line, const struct frame *frame)
 {
 	struct buffer *out = &line->worker->out;
 
@@ -64,7 +64,7 @@ void print_frame_columns(const struct line *line, const struct frame *frame)
 	if (!frame->is_inlined)
 		print_module(out, frame, line->columns);
 	if (line->columns & COLUMN_SRCLINE)
-		print_source_line(line, frame);
+		print_frame_source(line, frame);
 	if (frame->is_inlined)
 		buffer_string(out, " (inlined)");
 }

@@ -21,6 +21,8 @@ struct line {
 
 // What follows a frame's address: its symbol, module and source line, as far as they were chosen.
 void print_frame_columns(const struct line *line, const struct frame *frame);
+// Only the last of those.
+void print_frame_source(const struct line *line, const struct frame *frame);
 void print_columns_before_place(const struct line *line);
 void print_columns_after_place(const struct line *line);
 // The misc and tod columns.

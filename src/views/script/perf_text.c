@@ -1,12 +1,13 @@
 // `script` in perf's layout.
 #include "base/escape.h"
+#include "event/per_worker.h"
 #include "views/script/perf_details.h"
 
 #define COMM_WIDTH 16
 #define PREFETCH_DISTANCE 4
 #define LONGEST_NUMBERS 96 // pid, tid, CPU, time and period, with what lies between them
-#define DEFAULT_PLACE (COLUMN_SYM | COLUMN_SYMOFF | COLUMN_DSO)
-#define PLACE_COLUMNS (DEFAULT_PLACE | COLUMN_DSOFF | COLUMN_SRCLINE)
+#define DEFAULT_LABEL (COLUMN_SYM | COLUMN_SYMOFF | COLUMN_DSO)
+#define LABEL_COLUMNS (DEFAULT_LABEL | COLUMN_DSOFF)
 
 // How one class is printed.
 struct plan {
@@ -28,7 +29,7 @@ struct perf_text {
 	size_t name_width;
 	const struct event_class *first_class; // whose columns the other kinds of event take
 	bool names_source;
-	struct plans *plans[MAX_WORKERS];
+	PER_WORKER(struct plans) plans;
 };
 
 // perf aligns the names of a file's events. Other formats list far more than they recorded.
@@ -146,14 +147,17 @@ ALWAYS_INLINE void print_place(const struct line *line, char before, uint64_t ad
 			       const struct frame *frame, bool ends_line)
 {
 	struct buffer *out = &line->worker->out;
-	char *to = put_hex_right(put_char(buffer_reserve(out, 20 + frame->text.length), before),
-				 address, 16);
+	bool is_labelled = likely((line->columns & LABEL_COLUMNS) == DEFAULT_LABEL) &&
+			   (likely(!(line->columns & COLUMN_SRCLINE)) || !frame->is_inlined);
+	struct text label = is_labelled ? frame_label(line->worker->resolver, frame) : TEXT("");
+	char *to = put_hex_right(put_char(buffer_reserve(out, 20 + label.length), before), address,
+				 16);
 
-	if (likely((line->columns & PLACE_COLUMNS) == DEFAULT_PLACE)) {
-		to = put_frame_text(put_char(to, ' '), frame->text);
-	} else {
+	if (is_labelled)
+		to = put_frame_text(put_char(to, ' '), label);
+	if (unlikely(!is_labelled || line->columns & COLUMN_SRCLINE)) {
 		buffer_commit(out, to);
-		print_frame_columns(line, frame);
+		(is_labelled ? print_frame_source : print_frame_columns)(line, frame);
 		to = buffer_reserve(out, 1);
 	}
 	buffer_commit(out, ends_line ? put_char(to, '\n') : to);
@@ -233,13 +237,11 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 {
 	struct perf_text *view = CONTAINER_OF(sink, struct perf_text, sink);
 	const struct script_options *options = view->options;
-	struct plans *plans = view->plans[worker->index];
+	struct plans *plans = per_worker_get(&view->plans, worker);
 	uint64_t origin = !sink->needs_earlier_times                         ? 0
 			  : options->delta_time && batch->has_earlier_sample ? batch->previous_time
 									     : batch->first_time;
 
-	if (!plans)
-		plans = view->plans[worker->index] = NEW(struct plans);
 	prepare(view, plans, worker, batch);
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
@@ -247,6 +249,8 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 
 		if (i + PREFETCH_DISTANCE < batch->count && plans->frames[i + PREFETCH_DISTANCE])
 			__builtin_prefetch(plans->frames[i + PREFETCH_DISTANCE]->text.data);
+		if (event->has & HAS_CHAIN)
+			resolver_look_ahead(worker->resolver, batch, event);
 		if (unlikely(!plan->is_shown))
 			continue;
 		struct line line = { options, worker, event,
@@ -265,17 +269,17 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 	}
 }
 
+static void plans_deinit(struct plans *plans)
+{
+	vector_deinit(&plans->by_class);
+	arena_deinit(&plans->arena);
+}
+
 static void destroy(struct sink *sink)
 {
 	struct perf_text *view = CONTAINER_OF(sink, struct perf_text, sink);
 
-	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		if (!view->plans[i])
-			continue;
-		vector_deinit(&view->plans[i]->by_class);
-		arena_deinit(&view->plans[i]->arena);
-		free(view->plans[i]);
-	}
+	per_worker_deinit(&view->plans, plans_deinit);
 	free(view);
 }
 

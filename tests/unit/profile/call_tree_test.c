@@ -56,7 +56,7 @@ static void check_node(const struct forest *forest, const struct call_node *node
 	size_t child_count = 0;
 
 	for (size_t i = 0; i < node->step_count; i++) {
-		steps[depth++] = step_of_frame[node->frames[i]];
+		steps[depth++] = node->steps[i];
 		assert_int_equal(node->period, period_of(forest, steps, depth, false));
 	}
 	assert_int_equal(node->own_period, period_of(forest, steps, depth, true));
@@ -67,7 +67,7 @@ static void check_node(const struct forest *forest, const struct call_node *node
 		assert_true(!depth || period < node->period);
 		if (period >= MAX(forest->minimum_period, 1)) {
 			assert_in_range(++child_count, 1, node->child_count);
-			assert_int_equal(step_of_frame[child->frames[0]], step);
+			assert_int_equal(child->steps[0], step);
 			check_node(forest, child++, steps, depth);
 		}
 	}
@@ -108,5 +108,40 @@ TEST(reads_backwards_and_prunes_by_share)
 	call_tree_builder_deinit(&builder);
 }
 
+static void assert_same_tree(const struct call_node *a, const struct call_node *b)
+{
+	assert_int_equal(a->period, b->period);
+	assert_int_equal(a->own_samples, b->own_samples);
+	assert_int_equal(a->step_count, b->step_count);
+	assert_int_equal(a->child_count, b->child_count);
+	for (size_t i = 0; i < a->step_count; i++)
+		assert_int_equal(a->steps[i], b->steps[i]);
+	for (size_t i = 0; i < a->child_count; i++)
+		assert_same_tree(&a->children[i], &b->children[i]);
+}
+
+TEST(is_the_same_for_any_number_of_threads)
+{
+	enum {
+		COPIES = 40
+	}; // enough paths to be shared out twice
+	struct call_tree_builder builders[] = { { step_of_frame, 1, .thread_count = 1 },
+						{ step_of_frame, 1, .thread_count = 4 } };
+	AUTO_FREE struct call_path *paths = allocate(COPIES, PATH_COUNT * sizeof(*paths));
+	struct call_node roots[2];
+	struct forest forest;
+
+	plant(&forest, 7);
+	for (size_t i = 0; i < 2; i++) {
+		for (size_t copy = 0; copy < COPIES; copy++)
+			memcpy(&paths[copy * PATH_COUNT], forest.paths, sizeof(forest.paths));
+		roots[i] = call_tree_build(&builders[i], paths, (size_t)COPIES * PATH_COUNT);
+	}
+	assert_same_tree(&roots[0], &roots[1]);
+	call_tree_builder_deinit(&builders[0]);
+	call_tree_builder_deinit(&builders[1]);
+}
+
 RUN_TESTS(cmocka_unit_test(has_every_heavy_branch_and_no_other),
+	  cmocka_unit_test(is_the_same_for_any_number_of_threads),
 	  cmocka_unit_test(reads_backwards_and_prunes_by_share))

@@ -271,3 +271,15 @@ struct error *compressor_feed(struct compressor *compressor, struct bytes from, 
 	}
 	return NULL;
 }
+
+struct error *compress_whole(enum compression method, int level, struct bytes from,
+			     struct buffer *out)
+{
+	struct compressor *compressor;
+
+	TRY(compressor_create(method, level, &compressor));
+	struct error *error = compressor_feed(compressor, from, true, out);
+
+	compressor_destroy(compressor);
+	return error;
+}

@@ -4,6 +4,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+// What a compressed file starts with.
+#define GZIP_MAGIC "\x1f\x8b"
+#define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
+#define XZ_MAGIC "\3757zXZ"
+
 enum compression {
 	COMPRESSION_ZSTD,
 	COMPRESSION_ZLIB, // reads RFC 1950 and gzip; writes gzip
@@ -30,3 +35,6 @@ void compressor_destroy(struct compressor *compressor);
 // Appends to `out` all that is needed to get `from` back, and with `last` ends the stream.
 struct error *compressor_feed(struct compressor *compressor, struct bytes from, bool last,
 			      struct buffer *out);
+// A whole stream in one call.
+struct error *compress_whole(enum compression method, int level, struct bytes from,
+			     struct buffer *out);

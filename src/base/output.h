@@ -12,7 +12,7 @@ struct output {
 	int descriptor;         // -1 for a folder
 };
 
-// An error if `path` is the input, holds it, or lies within it.
+// An error if `path` exists and is the input, holds it, or lies within it.
 struct error *output_refuse_input(const char *path, const char *input_path);
 // The file has mode 0600, as traces are private. An existing one is refused unless `overwrite`.
 struct error *output_open(struct output *output, const char *path, bool overwrite);

@@ -82,6 +82,16 @@ static inline void *table_get(const struct table *table, uint64_t key)
 
 // Adds the item or replaces the key's.
 void table_put(struct table *table, uint64_t key, void *item);
+
+// For a table that is only a set of keys. False if the key was there already.
+static inline bool table_add_key(struct table *table, uint64_t key)
+{
+	if (table_get(table, key))
+		return false;
+	table_add(table, hash_integer(key), table);
+	return true;
+}
+
 // Returns the item that the key had, if any.
 void *table_remove(struct table *table, uint64_t key);
 

@@ -70,6 +70,16 @@ struct build_id {
 	uint8_t size; // 0 if unknown
 };
 
+// As much of `bytes` as fits.
+static inline struct build_id build_id_from(struct bytes bytes)
+{
+	struct build_id id = { .size = (uint8_t)MIN(bytes.size, BUILD_ID_MAX_SIZE) };
+
+	if (id.size)
+		memcpy(id.bytes, bytes.data, id.size);
+	return id;
+}
+
 static inline struct bytes build_id_bytes(const struct build_id *id)
 {
 	return (struct bytes){ id->bytes, id->size };

@@ -1,5 +1,6 @@
 #include "pipeline/formats.h"
 
+#include "base/compression.h"
 #include "formats/ctf/reader.h"
 #include "formats/perf/reader.h"
 #include "formats/rtems/reader.h"
@@ -26,9 +27,9 @@ static const struct format *format_of(const struct input *input)
 // The program that would unpack the input; NULL if it is not compressed.
 static const char *decompressor_of(const struct input *input)
 {
-	static const char *const magics[][2] = { { "\x1f\x8b", "zcat" },
-						 { "\x28\xb5\x2f\xfd", "zstdcat" },
-						 { "\3757zXZ", "xzcat" } };
+	static const char *const magics[][2] = { { GZIP_MAGIC, "zcat" },
+						 { ZSTD_MAGIC, "zstdcat" },
+						 { XZ_MAGIC, "xzcat" } };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(magics); i++)
 		if (text_starts_with(bytes_as_text(input->content), text_of(magics[i][0])))

@@ -43,13 +43,9 @@ static struct process *process_of(struct binaries *binaries, int32_t pid)
 // The path may by now lead to another file, as after a rebuild.
 static bool read_build_id(const char *path, uint64_t inode, struct build_id *ret)
 {
-	AUTO_INPUT file = { 0 };
 	struct stat status;
 
-	if (stat(path, &status) || status.st_ino != inode)
-		return false;
-	error_destroy(input_open_file(&file, path));
-	return elf_build_id(file.content, ret);
+	return !stat(path, &status) && status.st_ino == inode && file_build_id(path, ret);
 }
 
 static bool find_build_id(const struct mmap_record *mapping, const char *path, struct build_id *ret)

@@ -44,11 +44,9 @@ static struct error *store_elf(const char *path, const char *place)
 
 static bool is_still_in_place(const struct recorded_binary *binary)
 {
-	AUTO_INPUT file = { 0 };
 	struct build_id id;
 
-	error_destroy(input_open_file(&file, binary->path));
-	return elf_build_id(file.content, &id) && build_id_equal(&id, &binary->build_id);
+	return file_build_id(binary->path, &id) && build_id_equal(&id, &binary->build_id);
 }
 
 struct error *build_id_cache_add(const char *folder, const struct recorded_binary *binary)

@@ -54,10 +54,8 @@ static void note_use(struct module_state *state, const struct excerpt *whole, ui
 	uint64_t key = hash_combine(start, used.bytes.size);
 
 	pthread_mutex_lock(&state->lock);
-	if (!table_get(&state->used_excerpt_keys, key)) {
-		table_put(&state->used_excerpt_keys, key, state);
+	if (table_add_key(&state->used_excerpt_keys, key))
 		vector_push(&state->used_excerpts, used);
-	}
 	pthread_mutex_unlock(&state->lock);
 }
 

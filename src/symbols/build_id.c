@@ -7,15 +7,6 @@
 
 #define NOTE_ALIGNMENT 4
 
-struct build_id build_id_from(struct bytes bytes)
-{
-	struct build_id id = { .size = (uint8_t)MIN(bytes.size, BUILD_ID_MAX_SIZE) };
-
-	if (id.size)
-		memcpy(id.bytes, bytes.data, id.size);
-	return id;
-}
-
 bool notes_build_id(struct bytes notes, bool big_endian, struct build_id *ret)
 {
 	for (struct cursor cursor = cursor_over(notes, big_endian); cursor.left;) {
@@ -54,6 +45,14 @@ bool elf_build_id(struct bytes file, struct build_id *ret)
 	AUTO_ELF elf;
 
 	return elf_init(&elf, file) && build_id_of(&elf, ret);
+}
+
+bool file_build_id(const char *path, struct build_id *ret)
+{
+	AUTO_INPUT file;
+
+	error_destroy(input_open_file(&file, path));
+	return elf_build_id(file.content, ret);
 }
 
 bool running_kernel_build_id(struct build_id *ret)

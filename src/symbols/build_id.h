@@ -3,9 +3,6 @@
 
 #include "symbols/elf.h"
 
-// As much of `bytes` as fits.
-struct build_id build_id_from(struct bytes bytes);
-
 // Each is false if there is none.
 
 // In a run of ELF notes, such as /sys/kernel/notes.
@@ -13,6 +10,7 @@ bool notes_build_id(struct bytes notes, bool big_endian, struct build_id *ret);
 bool build_id_of(const struct elf *elf, struct build_id *ret);
 // In a whole ELF file.
 bool elf_build_id(struct bytes file, struct build_id *ret);
+bool file_build_id(const char *path, struct build_id *ret);
 bool running_kernel_build_id(struct build_id *ret);
 
 // Old recordings pad a short id with zeros, which makes no difference here.

@@ -100,8 +100,7 @@ static void index_children(const struct dwarf_index *index, struct unit *unit, D
 		if (may_hold_code(tag)) {
 			index_children(index, unit, &entry, caller, depth + 1);
 		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
-			// One without code may yet hold functions, or inlined calls, that have
-			// some.
+			// One without code may yet hold functions or inlined calls that have it.
 			add_ranges(index, &entry, scope, &unit->scope_ranges);
 			vector_push(&unit->scopes,
 				    (struct scope){ entry, tag == DW_TAG_subprogram ? NO_CALLER

@@ -126,8 +126,7 @@ static const char *remedy(const struct module_state *state)
 		       "or its vmlinux with -k";
 	case MODULE_KERNEL_MODULE:
 		return "give the recorded machine's /proc/kallsyms with --kallsyms, "
-		       "or a copy of its "
-		       "files with --symfs";
+		       "or a copy of its files with --symfs";
 	case MODULE_JIT:
 	case MODULE_JITDUMP:
 		return "have the program write that file, and keep it there or under --symfs";

@@ -168,17 +168,6 @@ static struct error *write_body(struct module_state *state, bool with_lines, str
 	return NULL;
 }
 
-static struct error *compress(struct bytes from, struct buffer *out)
-{
-	struct compressor *compressor;
-
-	TRY(compressor_create(COMPRESSION_ZLIB, GZIP_LEVEL, &compressor));
-	struct error *error = compressor_feed(compressor, from, true, out);
-
-	compressor_destroy(compressor);
-	return error;
-}
-
 static struct error *write_module(struct module_state *state, bool with_lines, struct buffer *out)
 {
 	struct packed_module packed = packed_key_of(&state->identity);
@@ -188,7 +177,7 @@ static struct error *write_module(struct module_state *state, bool with_lines, s
 	TRY(write_body(state, with_lines, &body));
 	packed.body = buffer_as_bytes(&body);
 	if (HAVE_ZLIB) {
-		TRY(compress(packed.body, &compressed));
+		TRY(compress_whole(COMPRESSION_ZLIB, GZIP_LEVEL, packed.body, &compressed));
 		packed.body_size = body.length;
 		packed.body = buffer_as_bytes(&compressed);
 	}

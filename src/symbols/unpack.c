@@ -58,9 +58,9 @@ static bool unpack_xz(struct bytes from UNUSED, struct buffer *out UNUSED)
 bool unpack_file(struct bytes from, struct buffer *out)
 {
 	struct text start = text_of_bytes(bytes_slice(from, 0, 4));
-	bool is_zstd = text_is(start, "\x28\xb5\x2f\xfd");
+	bool is_zstd = text_is(start, ZSTD_MAGIC);
 
-	if (!is_zstd && !text_starts_with(start, TEXT("\x1f\x8b")))
+	if (!is_zstd && !text_starts_with(start, TEXT(GZIP_MAGIC)))
 		return unpack_xz(from, out);
 	struct error *error = unpack(is_zstd ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, from,
 				     UNPACKED_FILE_LIMIT, out);

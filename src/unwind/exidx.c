@@ -110,8 +110,7 @@ static int64_t read_uleb128(struct cursor *cursor)
 	return value;
 }
 
-// How far an instruction that restores no core register moves the stack pointer; 0 if it is
-// unknown.
+// How far an instruction that restores no core register moves the stack pointer; 0 if unknown.
 static int64_t stack_movement(uint8_t code, struct cursor *cursor)
 {
 	enum {

@@ -206,8 +206,7 @@ static void add_walk(struct unwinder *unwinder, struct walk *walk,
 		if (++depth < options->max_depth && !walk_to_caller(walk))
 			break;
 	}
-	// The code that starts a thread often has no rule, and does not say that it is the
-	// outermost.
+	// The code that starts a thread often has no rule, nor says that it is the outermost.
 	bool may_be_whole = walk->end == END_NO_RULE && depth >= MIN_WHOLE_DEPTH;
 
 	unwinder->ends[may_be_whole ? END_COMPLETE : walk->end]++;

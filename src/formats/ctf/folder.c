@@ -79,9 +79,8 @@ static struct error *visit_folder(struct walk *walk, const char *path, const str
 	struct stat metadata_status;
 	struct ctf_folder folder = { 0 };
 
-	if (table_get(&walk->visited, identity))
+	if (!table_add_key(&walk->visited, identity))
 		return NULL;
-	table_put(&walk->visited, identity, walk);
 	if (depth > CTF_MAX_FOLDER_DEPTH)
 		return error_failed(
 			"%s: more than %d folders deep, which is the limit (CTF_MAX_FOLDER_DEPTH); name the "

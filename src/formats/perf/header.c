@@ -24,10 +24,9 @@ static void learn_build_id(struct perf_file *file, uint16_t misc, const union re
 	struct trace *trace = file->trace;
 	enum cpu_mode mode = misc & MISC_CPU_MODE;
 	struct recorded_binary binary = { .path = arena_string(&trace->arena, body->build_id.path),
-					  .build_id.size = (uint8_t)body->build_id.id.size,
+					  .build_id = build_id_from(body->build_id.id),
 					  .is_kernel = mode == MODE_KERNEL };
 
-	memcpy(binary.build_id.bytes, body->build_id.id.data, binary.build_id.size);
 	if (mode != MODE_GUEST_KERNEL && mode != MODE_GUEST_USER)
 		vector_push(&trace->binaries, binary);
 }

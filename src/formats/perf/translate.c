@@ -82,13 +82,11 @@ static void describe_mmap(struct record_header header, const struct mmap_record 
 		.size = mmap->size,
 		.file_offset = mmap->file_offset,
 		.path = mmap->path,
-		.build_id.size = (uint8_t)mmap->build_id.size,
+		.build_id = build_id_from(mmap->build_id),
 		.device_major = mmap->major,
 		.device_minor = mmap->minor,
 		.inode = mmap->inode,
 	};
-	if (mmap->build_id.size)
-		memcpy(ret->build_id.bytes, mmap->build_id.data, mmap->build_id.size);
 	if (mode == MODE_GUEST_KERNEL)
 		ret->size = 0; // another machine's addresses
 	else if (ret->kind == MAPPING_KERNEL && !mmap->start && !mmap->size)
@@ -165,8 +163,8 @@ static void describe_aux(const struct perf_file *file, const struct auxtrace_rec
 	ret->chunk_size = auxtrace->size;
 	event->cpu = auxtrace->cpu;
 	event->has |= auxtrace->cpu >= 0 ? HAS_CPU : 0;
-	// The hardware's is the first event on a PMU of its own, whose number most kinds note
-	// first.
+	// The hardware's is the first event on a PMU of its own. Most kinds note that PMU's number
+	// in their first word.
 	vector_each(each, &file->events) {
 		const struct perf_attr *attr = &(*each)->attr;
 		bool is_noted = ret->info.count && words_at(ret->info, 0) == attr->type;

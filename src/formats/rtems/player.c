@@ -312,7 +312,7 @@ void rtems_player_advise(const struct rtems_player *player)
 			   "CONFIGURE_RECORD_PER_PROCESSOR_ITEMS keeps uptimes in the rings",
 			   trace->path, unanchored_count);
 	// Less than this is the counter's drift and rounding.
-	if (player->longest_step_back > NS_PER_SECOND / 1000)
+	if (player->longest_step_back > NS_PER_MS)
 		trace_note(trace,
 			   "%s: time steps back by up to %" PRIu64 " us on a processor, as it does "
 			   "when a full ring is overwritten while it is sent",

@@ -36,12 +36,7 @@ static bool take_section(struct cursor *cursor, struct section *ret)
 // True only the first time.
 static bool visit(struct walk *walk, const struct section *section)
 {
-	uint64_t offset = container_offset(walk->container, section->start);
-
-	if (table_get(&walk->seen, offset))
-		return false;
-	table_put(&walk->seen, offset, walk);
-	return true;
+	return table_add_key(&walk->seen, container_offset(walk->container, section->start));
 }
 
 static bool find_section(struct walk *walk, uint64_t offset, uint16_t id, struct section *ret)

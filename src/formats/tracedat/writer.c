@@ -70,14 +70,12 @@ static void note_code_addresses(struct writer *writer, const struct print_contex
 		struct address_name name = { TEXT(""), 0 };
 
 		if (!field->is_code_address || !address ||
-		    table_get(&writer->seen_addresses, address))
+		    !table_add_key(&writer->seen_addresses, address))
 			continue;
-		table_put(&writer->seen_addresses, address, writer);
 		context->name_address(context->namer, event, address, &name);
 		vector_push(&writer->kallsyms,
-			    (struct kallsyms_line){
-				    address - name.offset,
-				    text_of(arena_string(&writer->arena, name.symbol)) });
+			    (struct kallsyms_line){ address - name.offset,
+						    arena_text(&writer->arena, name.symbol) });
 	}
 }
 

@@ -1,6 +1,7 @@
 // The sink: it hands each batch to the summary, the stack table, the timeline and the PCIe counts.
 #include "views/page/page.h"
 
+#include "event/per_worker.h"
 #include "views/page/findings.h"
 #include "views/page/payload.h"
 #include "views/timeline/timeline.h"
@@ -20,7 +21,7 @@ struct page {
 	struct findings findings;
 	struct table contexts;
 	struct arena arena;
-	struct work_in_hand *in_hand[MAX_WORKERS];
+	PER_WORKER(struct work_in_hand) in_hand;
 };
 
 static struct page *page_of(struct sink *sink)
@@ -113,10 +114,8 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 {
 	static const struct stack_options options = { DEFAULT_MAX_STACK, .with_inlined = true };
 	struct page *page = page_of(sink);
-	struct work_in_hand *work = page->in_hand[worker->index];
+	struct work_in_hand *work = per_worker_get(&page->in_hand, worker);
 
-	if (!work)
-		work = page->in_hand[worker->index] = NEW(struct work_in_hand);
 	work->chosen = filter_batch(page->filter, worker, batch, &work->filtered);
 	timeline_extract(page->timeline, worker, batch);
 	summary_add(page->findings.summary, worker, work->chosen);
@@ -130,7 +129,7 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 static struct error *commit(struct sink *sink, struct worker *worker, const struct batch *batch)
 {
 	struct page *page = page_of(sink);
-	const struct work_in_hand *work = page->in_hand[worker->index];
+	const struct work_in_hand *work = per_worker_get(&page->in_hand, worker);
 
 	stack_table_commit(&page->findings.stacks, worker);
 	batch_each(event, work->chosen) {
@@ -169,7 +168,7 @@ static void destroy(struct sink *sink)
 	stack_table_deinit(&findings->stacks);
 	summary_destroy(findings->summary);
 	for (size_t i = 0; i < MAX_WORKERS; i++)
-		free(page->in_hand[i]);
+		free(page->in_hand.items[i]);
 	timeline_destroy(page->timeline);
 	table_deinit(&page->contexts);
 	arena_deinit(&page->arena);

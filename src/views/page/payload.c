@@ -65,13 +65,8 @@ static void append_base64(struct buffer *out, struct bytes bytes)
 struct error *payload_embed(const struct buffer *payload, struct buffer *out)
 {
 	AUTO_BUFFER packed = { 0 };
-	struct compressor *compressor;
 
-	TRY(compressor_create(COMPRESSION_ZLIB, GZIP_LEVEL, &compressor));
-	struct error *error = compressor_feed(compressor, buffer_as_bytes(payload), true, &packed);
-
-	compressor_destroy(compressor);
-	TRY(error);
+	TRY(compress_whole(COMPRESSION_ZLIB, GZIP_LEVEL, buffer_as_bytes(payload), &packed));
 	buffer_string(out, page_before_payload);
 	append_base64(out, buffer_as_bytes(&packed));
 	buffer_string(out, page_after_payload);

@@ -40,8 +40,7 @@ static struct error *execute(const struct database *database, const char *statem
 
 static struct error *create_table(const struct database *database, const struct relation *table)
 {
-	// An integer column would round the text of an unsigned value to a real, so that has no
-	// type.
+	// Unsigned columns have no type: INTEGER would round a large value's text to a real.
 	static const char *const types[] = { [CELL_INTEGER] = " INTEGER",
 					     [CELL_UNSIGNED] = "",
 					     [CELL_REAL] = " REAL",

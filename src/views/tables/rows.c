@@ -47,18 +47,10 @@ static uint64_t hash_cells(const struct cell *cells, size_t count)
 	return hash;
 }
 
-static bool is_new(struct row_maker *maker, uint64_t key)
-{
-	if (table_get(&maker->known_keys, key))
-		return false;
-	table_put(&maker->known_keys, key, maker);
-	return true;
-}
-
 static void add_fact(struct row_maker *maker, enum fixed_table table, uint64_t key,
 		     const struct cell *cells)
 {
-	if (is_new(maker, key))
+	if (table_add_key(&maker->known_keys, key))
 		vector_push(&maker->facts,
 			    (struct fact){
 				    table, key,
@@ -108,7 +100,7 @@ static struct cell describe_stack(struct row_maker *maker, struct stack stack)
 
 	for (size_t i = 0; i < stack.depth; i++)
 		hash = hash_combine(hash, frame_hash(maker, stack.entries[i].frame));
-	if (stack.depth && is_new(maker, hash)) {
+	if (stack.depth && table_add_key(&maker->known_keys, hash)) {
 		struct cell *cells = arena_take(maker->arena, 3 * stack.depth * sizeof(*cells));
 
 		for (size_t i = 0; i < stack.depth; i++) {

@@ -60,9 +60,8 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 	vector_each(fact, &maker->facts) {
 		const struct relation *table = &fixed_tables[fact->table];
 
-		if (table_get(&tables->written_facts, fact->key))
+		if (!table_add_key(&tables->written_facts, fact->key))
 			continue;
-		table_put(&tables->written_facts, fact->key, tables);
 		for (size_t i = 0; i < fact->row_count; i++)
 			add_row(tables, table, fact->cells + i * table->column_count);
 	}

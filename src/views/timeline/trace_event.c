@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
+#include "event/per_worker.h"
 #include "symbols/resolver.h"
 #include "views/json_value.h"
 
@@ -31,6 +32,7 @@ struct drafts {
 	const struct event *events;
 	struct buffer text;
 	size_t starts[BATCH_CAPACITY + 1];
+	uint64_t untimed_count; // of this batch
 };
 
 struct exporter {
@@ -40,8 +42,8 @@ struct exporter {
 	struct catalog *catalog;
 	VECTOR(uint8_t) thread_groups; // by thread index, a bit for each group with its track
 	VECTOR(uint8_t) cpu_lanes;     // likewise
-	uint64_t untimed_counts[MAX_WORKERS];
-	struct drafts drafts[MAX_WORKERS];
+	uint64_t untimed_count;
+	PER_WORKER(struct drafts) drafts;
 	struct worker *worker; // that is committing
 };
 
@@ -257,17 +259,18 @@ static void print_fields(struct buffer *out, struct worker *worker, const struct
 static void process(struct sink *sink, struct worker *worker, const struct batch *batch)
 {
 	struct exporter *exporter = CONTAINER_OF(sink, struct exporter, sink);
-	struct drafts *drafts = &exporter->drafts[worker->index];
+	struct drafts *drafts = per_worker_get(&exporter->drafts, worker);
 
 	timeline_extract(exporter->timeline, worker, batch);
 	drafts->events = batch->events;
 	drafts->text.length = 0;
+	drafts->untimed_count = 0;
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
 		bool is_sample = event->cls->kind == EVENT_SAMPLE;
 
 		if (is_sample && !(event->has & HAS_TIME)) {
-			exporter->untimed_counts[worker->index]++;
+			drafts->untimed_count++;
 		} else if (is_sample && !timeline_absorbs(exporter->timeline, worker, i)) {
 			print_instant(&drafts->text, event->time, event->cls->name.raw);
 			if (!event->cls->field_count && event->has & HAS_IP)
@@ -284,7 +287,7 @@ static void on_instant(struct timeline_listener *listener, const struct event *e
 		       const struct timeline_cpu *cpu, const struct timeline_thread *thread)
 {
 	struct exporter *exporter = exporter_of(listener);
-	const struct drafts *drafts = &exporter->drafts[exporter->worker->index];
+	const struct drafts *drafts = exporter->drafts.items[exporter->worker->index];
 	const size_t *starts = &drafts->starts[event - drafts->events];
 
 	buffer_text(begin_event(exporter, event_track(exporter, event->cls->trace, cpu, thread)),
@@ -366,6 +369,7 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 	struct exporter *exporter = CONTAINER_OF(sink, struct exporter, sink);
 
 	exporter->worker = worker;
+	exporter->untimed_count += per_worker_get(&exporter->drafts, worker)->untimed_count;
 	timeline_apply(exporter->timeline, worker, batch);
 	return NULL;
 }
@@ -373,27 +377,28 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 static struct error *finish(struct sink *sink, struct worker *worker)
 {
 	struct exporter *exporter = CONTAINER_OF(sink, struct exporter, sink);
-	uint64_t untimed_count = 0;
 
 	exporter->worker = worker;
 	timeline_finish(exporter->timeline);
 	name_tracks(exporter);
 	buffer_string(&worker->out, "\n]}\n");
-	for (size_t i = 0; i < MAX_WORKERS; i++)
-		untimed_count += exporter->untimed_counts[i];
-	if (untimed_count)
+	if (exporter->untimed_count)
 		diagnose(&exporter->catalog->diagnostics,
 			 "%s: leaves out %" PRIu64 " events that have no time; `script` shows them",
-			 sink->output->path, untimed_count);
+			 sink->output->path, exporter->untimed_count);
 	return NULL;
+}
+
+static void drafts_deinit(struct drafts *drafts)
+{
+	buffer_deinit(&drafts->text);
 }
 
 static void destroy(struct sink *sink)
 {
 	struct exporter *exporter = CONTAINER_OF(sink, struct exporter, sink);
 
-	for (size_t i = 0; i < MAX_WORKERS; i++)
-		buffer_deinit(&exporter->drafts[i].text);
+	per_worker_deinit(&exporter->drafts, drafts_deinit);
 	vector_deinit(&exporter->thread_groups);
 	vector_deinit(&exporter->cpu_lanes);
 	timeline_destroy(exporter->timeline);

@@ -42,9 +42,8 @@ static instruction_runner *runner_for(const struct arch *arch)
 static struct flow step(struct search *search, struct path *path)
 {
 	if (search->visited.count == MAX_FOLLOWED_INSTRUCTIONS ||
-	    table_get(&search->visited, path->address))
+	    !table_add_key(&search->visited, path->address))
 		return flow_of(FLOW_DEAD_END);
-	table_put(&search->visited, path->address, search);
 	struct bytes found = module_read(search->site->module, path->address, INSTRUCTION_WINDOW);
 	uint8_t code[INSTRUCTION_WINDOW] = { 0 };
 

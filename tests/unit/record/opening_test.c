@@ -1,5 +1,6 @@
 // Planning and opening events, against kernels that answer as those of various machines do.
 #include "record/opening.h"
+#include "record/summary.h"
 #include "testing.h"
 
 #include <errno.h>
@@ -202,6 +203,19 @@ TEST(switch_records_have_a_cpu)
 	assert_true(trial.plan.tracker->attr.sample_type & SAMPLE_CPU);
 }
 
+TEST(a_silent_counter_gets_advice)
+{
+	TRIAL trial = { .rule = arm64 };
+	struct diagnostics diagnostics = { .listener = keep_message, .context = &trial.messages };
+	struct record_options options = { .diagnostics = &diagnostics, .output_path = "out" };
+
+	assert_ok(open_events(&trial, NULL));
+	summarise(&options, &(struct ledger){ .events = &trial.plan.events, .sample_count = 1 }, 0);
+	assert_null(strstr(buffer_terminate(&trial.messages), "try -e cpu-clock"));
+	summarise(&options, &(struct ledger){ .events = &trial.plan.events }, 0);
+	assert_non_null(strstr(buffer_terminate(&trial.messages), "try -e cpu-clock"));
+}
+
 TEST(a_timer_is_never_made_precise)
 {
 	TRIAL trial = { .rule = virtual_machine };
@@ -325,6 +339,7 @@ TEST(branch_records)
 RUN_TESTS(cmocka_unit_test(each_event_gets_its_highest_level),
 	  cmocka_unit_test(a_user_gets_call_graphs_without_the_kernel),
 	  cmocka_unit_test(switch_records_have_a_cpu),
+	  cmocka_unit_test(a_silent_counter_gets_advice),
 	  cmocka_unit_test(a_timer_is_never_made_precise),
 	  cmocka_unit_test(a_refused_level_names_the_highest), cmocka_unit_test(other_refusals),
 	  cmocka_unit_test(a_trace_that_nobody_could_decode_is_refused),

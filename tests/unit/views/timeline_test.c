@@ -90,6 +90,13 @@ TEST(an_outsider_has_no_runs_and_no_delay)
 	assert_int_equal(heard.run_count, 2);
 	assert_int_equal(heard.run_time, 500);
 	assert_int_equal(heard.delay_count, 0);
+	assert_false(timeline_coverage(timeline, trace)->is_thinned);
+
+	batch_clear(batch);
+	add(batch, whole, 1000, TASK, 0)->period = 10;
+	timeline_extract(timeline, &worker, batch);
+	timeline_apply(timeline, &worker, batch);
+	assert_true(timeline_coverage(timeline, trace)->is_thinned);
 	timeline_destroy(timeline);
 	arena_deinit(&worker.scratch);
 	arena_deinit(&batch->arena);

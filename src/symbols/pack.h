@@ -7,6 +7,8 @@
 
 // The pack that ends `file`, for `trace->pack`; empty if there is none.
 struct bytes pack_locate(struct bytes file);
+// `rest`, which follows a recording, if it is a pack that has lost its end; empty if not.
+struct bytes pack_locate_cut(struct bytes rest);
 
 struct pack_summary {
 	size_t module_count, missing_count;

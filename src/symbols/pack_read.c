@@ -7,10 +7,15 @@
 #include "symbols/search.h"
 #include "symbols/unpack.h"
 
+static bool has_footer(struct bytes bytes)
+{
+	return bytes.size >= PACK_FOOTER_SIZE &&
+	       !memcmp(bytes.data + bytes.size - PACK_MAGIC_SIZE, PACK_MAGIC, PACK_MAGIC_SIZE);
+}
+
 struct bytes pack_locate(struct bytes file)
 {
-	if (file.size < PACK_FOOTER_SIZE ||
-	    memcmp(file.data + file.size - PACK_MAGIC_SIZE, PACK_MAGIC, PACK_MAGIC_SIZE) != 0)
+	if (!has_footer(file))
 		return (struct bytes){ 0 };
 	uint64_t size = load_u64(file.data + file.size - PACK_FOOTER_SIZE, PACK_BIG_ENDIAN);
 
@@ -19,6 +24,13 @@ struct bytes pack_locate(struct bytes file)
 	    memcmp(file.data + file.size - size, PACK_MAGIC, PACK_MAGIC_SIZE) != 0)
 		size = PACK_FOOTER_SIZE;
 	return bytes_slice(file, file.size - size, size);
+}
+
+struct bytes pack_locate_cut(struct bytes rest)
+{
+	return rest.size && !memcmp(rest.data, PACK_MAGIC, MIN(rest.size, PACK_MAGIC_SIZE))
+		       ? rest
+		       : (struct bytes){ 0 };
 }
 
 // Offsets count from the start of the pack.
@@ -38,8 +50,10 @@ static uint64_t hash_of(const struct packed_module *packed)
 void index_pack(struct modules *modules)
 {
 	const struct trace *trace = modules->trace;
+	bool is_cut = !has_footer(trace->pack);
 	struct codec codec = codec_reader(
-		bytes_slice(trace->pack, 0, trace->pack.size - PACK_FOOTER_SIZE), PACK_BIG_ENDIAN);
+		bytes_slice(trace->pack, 0, trace->pack.size - (is_cut ? 0 : PACK_FOOTER_SIZE)),
+		PACK_BIG_ENDIAN);
 	const uint8_t *position = trace->pack.data;
 
 	codec_pad(&codec, PACK_MAGIC_SIZE);
@@ -57,7 +71,11 @@ void index_pack(struct modules *modules)
 		if (!codec_overrun(&codec))
 			table_add(&modules->packed, hash_of(packed), packed);
 	}
-	if (codec_overrun(&codec))
+	if (is_cut)
+		report_damage(
+			trace, position,
+			"the file is cut short, and the packed symbols from here on may be missing; copy it again");
+	else if (codec_overrun(&codec))
 		report_damage(
 			trace, position,
 			"the packed symbols are damaged from here on; pack the recording again");

@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import subprocess
+import unittest
 from collections import Counter
 from functools import partial
 from itertools import cycle
@@ -16,7 +17,7 @@ from perf_builder import Recording
 CUT_COUNT, CHANGE_COUNT = 30, 200
 CPU_SECONDS, MEMORY_MIB = 10, 1024
 FINDING = 99  # the exit status of a sanitizer
-IS_SANITIZED = any(name in PROGRAM.read_bytes() for name in (b"__asan_init", b"__tsan_init"))
+HAS_ASAN, HAS_TSAN = (name in PROGRAM.read_bytes() for name in (b"__asan_init", b"__tsan_init"))
 
 SCHED = DATA / "perf/ppc64-sched.data"
 TARGETS = "perf ctf tracedat folded svg pprof trace-event sqlite csv".split()
@@ -38,7 +39,7 @@ class CappedTest(CommandTest):
         # A sanitizer reserves terabytes of addresses, so it has to watch its own memory.
         for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
             self.environment[name] = f"{os.environ.get(name, '')}:exitcode={FINDING}:hard_rss_limit_mb={MEMORY_MIB}"
-        memory = [] if IS_SANITIZED else [f"--as={MEMORY_MIB << 20}"]
+        memory = [] if HAS_ASAN or HAS_TSAN else [f"--as={MEMORY_MIB << 20}"]
         return subprocess.run(["prlimit", f"--cpu={CPU_SECONDS}", "--core=0", *memory, *caps, PROGRAM, *command.split()],
                               **{"stdout": subprocess.PIPE, **options}, stderr=subprocess.PIPE, stdin=subprocess.DEVNULL,
                               cwd=self.folder, env=self.environment, timeout=120, text=True, errors="replace")
@@ -60,6 +61,7 @@ def fields_alone(event: dict):
 
 
 @needs_program("zstd")
+@unittest.skipIf(HAS_TSAN, "thousands of slow starts, on files too small to keep two threads busy")
 class DamagedInput(CappedTest):
     def use(self, fixture: Path) -> None:
         self.victim = Path(shutil.copy(fixture, self.folder / "input"))

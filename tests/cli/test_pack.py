@@ -57,6 +57,16 @@ class PackTest(SymbolTest):
             self.assertIn(cause, done.stderr.decode())
             self.assertEqual(done.stdout.split()[1:], [b"[unknown]"])
 
+    def test_a_cut_in_the_pack_is_damage_and_keeps_its_whole_modules(self):
+        self.record_in(library := self.build(), "holder")
+        packed, start = self.pack(), self.trace.stat().st_size
+        library.unlink()
+        for cut, name in ((start + 3, b"[unknown]"), (start + 60, b"[unknown]"), (len(packed) - FOOTER_SIZE, b"holder"), (len(packed) - 1, b"holder")):
+            self.trace.write_bytes(packed[:cut])
+            done = self.run_command("script", "-F", "ip,sym", status=3)
+            self.assertIn("the file is cut short", done.stderr.decode())
+            self.assertEqual(done.stdout.split()[1:], [name])
+
     @needs_program("perf")
     def test_perf_reads_the_samples(self):
         recording = DATA / "report/calls.data"

@@ -52,6 +52,7 @@ struct perf_feature {
 struct perf_file {
 	struct trace *trace;
 	struct file_header header;
+	uint64_t features_end; // the offset after the last of them, in a file that was finished
 	bool big_endian, is_pipe;
 	bool is_unfinished; // its recorder died
 	bool is_compressed, is_directory;

@@ -135,6 +135,7 @@ static bool read_features(struct perf_file *file, struct bytes content)
 		codec_reader(bytes_slice(content, table_offset, SIZE_MAX), file->big_endian);
 	unsigned missing = 0;
 
+	file->features_end = table_offset;
 	for (unsigned id = 0; id < FEATURE_COUNT; id++) {
 		struct section section = { 0 };
 
@@ -145,6 +146,8 @@ static bool read_features(struct perf_file *file, struct bytes content)
 				bytes_contain(content, section.offset, section.size);
 
 		missing += !is_whole;
+		if (is_whole)
+			file->features_end = MAX(file->features_end, section.offset + section.size);
 		if (is_whole ||
 		    (id == FEATURE_TRACING_DATA && section.offset && section.offset < content.size))
 			learn_feature(file, id, bytes_slice(content, section.offset, section.size),

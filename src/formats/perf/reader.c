@@ -280,6 +280,9 @@ static struct error *start_reading(struct perf_reader *reader, struct input *inp
 		content.size -= reader->source.trace->pack.size;
 	}
 	TRY(perf_read_header(&reader->file, content, &records));
+	if (!reader->source.trace->pack.size && reader->file.features_end)
+		reader->source.trace->pack =
+			pack_locate_cut(bytes_slice(content, reader->file.features_end, SIZE_MAX));
 	if (input->kind == INPUT_FILE && !reader->folder_inputs.count)
 		reader->source.bytes_total = records.size;
 	scanner_init(&reader->scanner, &reader->file, input, records);

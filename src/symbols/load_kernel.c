@@ -6,6 +6,7 @@
 #include "symbols/unpack.h"
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
+#define LARGEST_KERNEL_IMAGE (UINT64_C(256) << 20)
 
 // Each boot puts the kernel at another address. The recording has that of one symbol, the anchor.
 static bool relocate(struct module_state *state, const char *path)
@@ -20,6 +21,24 @@ static bool relocate(struct module_state *state, const char *path)
 	else
 		note_rejection(state, path, "lacks the symbol that shows where the kernel was");
 	return anchor;
+}
+
+// A recorder ends the kernel's mapping at one of these symbols, or leaves it open.
+static bool has_recorded_extent(const struct module_state *state)
+{
+	static const char *const ends[] = { "_etext", "_edata", "_end" };
+	const struct mapping_change *mapping = &state->first_mapping;
+	bool can_tell = false;
+
+	for (size_t i = 0; mapping->size < LARGEST_KERNEL_IMAGE && i < ARRAY_LENGTH(ends); i++) {
+		const struct symbol_entry *end =
+			symbol_table_find_name(&state->symbols, text_of(ends[i]));
+
+		if (end && end->start - state->bias == mapping->start + mapping->size)
+			return true;
+		can_tell |= end != NULL;
+	}
+	return !can_tell;
 }
 
 static void forget_symbols(struct module_state *state)
@@ -47,6 +66,11 @@ static bool read_kallsyms(struct module_state *state, const char *path, struct b
 		state->source = path;
 	else
 		forget_symbols(state);
+	if (state->source && state->bias && !has_recorded_extent(state))
+		trace_note(
+			state->owner->trace,
+			"%s seems to be of a kernel of another size than that of %s, so its names may be wrong",
+			path, state->owner->trace->path);
 	return state->source;
 }
 

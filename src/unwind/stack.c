@@ -167,7 +167,10 @@ static void correct_chain(struct unwinder *unwinder, const struct event *event, 
 		else if (arch->elf_machine == EM_AARCH64)
 			add_leaf_caller(unwinder, event, leaf);
 	}
-	unwinder->ends[has_caller || depth >= max_depth ? END_COMPLETE : END_NO_FRAME_POINTER]++;
+	// Without mappings, as in CTF, nothing tells a caller from a stray word.
+	if (event->task->user)
+		unwinder->ends[has_caller || depth >= max_depth ? END_COMPLETE
+								: END_NO_FRAME_POINTER]++;
 }
 
 // The hardware's record of open calls knows the function that is running, but not where in it.

@@ -149,6 +149,19 @@ class KernelTest(SymbolTest):
         self.assertEqual(self.names("--kallsyms", "/proc/kallsyms"), UNKNOWN)
         self.assertIn("not the recorded one", self.messages("script", "--kallsyms", "/proc/kallsyms"))
 
+    def test_kernel_addresses_in_ctf_are_named(self):
+        self.write(self.recording.samples(TEXT + 0x104, mode=KERNEL), self.recording.samples(BASE))
+        (self.folder / "kallsyms").write_text(KALLSYMS)
+        self.run_command("convert", "-o", "out.ctf")
+        self.assertEqual(self.names("-i", "out.ctf", "--style", "perf", "--kallsyms", "kallsyms", fields="sym,dso"),
+                         ["schedule ([kernel.kallsyms])", "[unknown] ([unknown])"])
+
+    def test_a_kallsyms_of_another_size_is_doubted(self):
+        self.record(TEXT + 0x200000, TEXT + 0x200104)
+        for size, is_doubted in ((0x1000, False), (0x1800, True)):
+            (self.folder / "kallsyms").write_text(f"{TEXT:x} T _text\n{TEXT + size:x} D _etext\n")
+            self.assertEqual("may be wrong" in self.messages("script", "--kallsyms", "kallsyms"), is_doubted)
+
     def test_a_kallsyms_of_another_boot_names_the_image_but_no_module(self):
         self.record(TEXT + 0x400000, TEXT + 0x400104, MODULE + 0x11, build_id=BUILD_ID)
         (self.folder / ".debug" / ID_PATH).mkdir(parents=True)

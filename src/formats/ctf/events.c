@@ -15,6 +15,7 @@ void ctf_event_maker_init(struct ctf_event_maker *maker, struct trace *trace)
 	*maker = (struct ctf_event_maker){
 		.comm_class = trace_new_class(trace, EVENT_COMM, "comm"),
 		.lost_class = trace_new_class(trace, EVENT_LOST, "lost"),
+		.mapping_class = trace_new_class(trace, EVENT_MAPPING, "mapping"),
 	};
 }
 
@@ -107,6 +108,26 @@ static void announce_name(struct ctf_event_maker *maker, const struct ctf_stream
 	event->task_change = arena_copy(&batch->arena, &change, sizeof(change));
 }
 
+// CTF has no mappings, so the kernel gets every address that is known to be its own.
+static void map_kernel(struct ctf_event_maker *maker, const struct ctf_stream *stream,
+		       struct batch *batch)
+{
+	static const struct mapping_change everything = { .kind = MAPPING_KERNEL,
+							  .is_executable = true,
+							  .pid = -1,
+							  .tid = -1,
+							  .size = UINT64_MAX,
+							  .path = { KERNEL_NAME,
+								    sizeof(KERNEL_NAME) - 1 } };
+	struct event *event = batch_add(batch, maker->mapping_class);
+
+	event->time = stream->event_time;
+	event->has = known_parts(event, stream) & HAS_TIME;
+	event->mode = MODE_KERNEL;
+	event->mapping = &everything;
+	maker->has_mapped_kernel = true;
+}
+
 ALWAYS_INLINE void fill_header(struct event *event, const struct ctf_stream *stream)
 {
 	const uint64_t *slots = stream->decoder.slots;
@@ -143,6 +164,8 @@ void ctf_add_event(struct ctf_event_maker *maker, struct ctf_stream *stream,
 
 	if (unlikely(!ctf_stream_scan_event(stream)))
 		return;
+	if (unlikely(layout->roles & (BIT(CTF_IP) | BIT(CTF_CHAIN)) && !maker->has_mapped_kernel))
+		map_kernel(maker, stream, batch);
 	if (layout->roles >= BIT(CTF_PROCNAME)) {
 		announce_name(maker, stream, CTF_FIRST_TID, CTF_FIRST_COMM, batch);
 		announce_name(maker, stream, CTF_SECOND_TID, CTF_SECOND_COMM, batch);

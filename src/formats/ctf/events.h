@@ -5,11 +5,13 @@
 #include "formats/ctf/record.h"
 #include "formats/ctf/stream.h"
 
-// The most that one call below adds to a batch: an event, and three thread names before it.
-#define CTF_EVENTS_AT_ONCE 4
+// The most that one call below adds to a batch: an event, after three thread names and the kernel's
+// mapping.
+#define CTF_EVENTS_AT_ONCE 5
 
 struct ctf_event_maker {
-	const struct event_class *comm_class, *lost_class;
+	const struct event_class *comm_class, *lost_class, *mapping_class;
+	bool has_mapped_kernel;
 	struct table thread_names; // by tid
 	struct arena arena;
 };

@@ -196,9 +196,9 @@ static void print_bpf_output(struct buffer *out, struct bytes raw)
 			buffer_printf(out, " %02x", row.data[i]);
 		buffer_repeat(out, ' ', 3 * (ptrdiff_t)(8 - row.size) + 2);
 		for (size_t i = 0; i < row.size; i++)
-			buffer_char(out, row.data[i] >= ' ' && row.data[i] < 0x7f
-						 ? (char)row.data[i]
-						 : '.');
+			buffer_char(out,
+				    (char)(row.data[i] >= ' ' && row.data[i] < 0x7f ? row.data[i]
+										    : '.'));
 		buffer_repeat(out, ' ', (ptrdiff_t)(8 - row.size));
 		buffer_char(out, '\n');
 	}

@@ -6,6 +6,7 @@ import re
 import shutil
 import struct
 
+from harness import DATA
 from perf_builder import KERNEL, SAMPLE_ID_ALL
 from symbol_cases import BASE, BUILD_ID, INLINED_CALLS, MappedRecording, SymbolTest, address_of, run
 
@@ -155,6 +156,12 @@ class KernelTest(SymbolTest):
         self.run_command("convert", "-o", "out.ctf")
         self.assertEqual(self.names("-i", "out.ctf", "--style", "perf", "--kallsyms", "kallsyms", fields="sym,dso"),
                          ["schedule ([kernel.kallsyms])", "[unknown] ([unknown])"])
+
+    def test_user_frames_in_ctf_are_not_taken_for_a_hypervisor(self):
+        self.run_command("convert", "-i", DATA / "report/calls.data", "-o", "out.ctf")
+        report = self.output("report", "-g", "none", "-i", "out.ctf")
+        self.assertIn("[.] 0x", report)
+        self.assertNotIn("[H]", report)
 
     def test_a_kallsyms_of_another_size_is_doubted(self):
         self.record(TEXT + 0x200000, TEXT + 0x200104)

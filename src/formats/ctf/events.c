@@ -2,6 +2,7 @@
 #include "formats/ctf/events.h"
 
 #include "base/text.h"
+#include "event/sample.h"
 
 #define LONGEST_THREAD_NAME 64 // Linux allows 15 bytes
 
@@ -128,6 +129,12 @@ static void map_kernel(struct ctf_event_maker *maker, const struct ctf_stream *s
 	maker->has_mapped_kernel = true;
 }
 
+// A chain from perf begins with a marker that says where the CPU was.
+static enum cpu_mode mode_of_chain(uint64_t first, enum cpu_mode otherwise)
+{
+	return first == CHAIN_USER ? MODE_USER : first == CHAIN_KERNEL ? MODE_KERNEL : otherwise;
+}
+
 ALWAYS_INLINE void fill_header(struct event *event, const struct ctf_stream *stream)
 {
 	const uint64_t *slots = stream->decoder.slots;
@@ -152,6 +159,8 @@ ALWAYS_INLINE void fill_header(struct event *event, const struct ctf_stream *str
 		event->chain = stream->event->chain;
 		event->chain.data = stream->spans[CTF_CHAIN].data;
 		event->chain.count = (uint32_t)(stream->spans[CTF_CHAIN].size / event->chain.width);
+		if (event->chain.count)
+			event->mode = mode_of_chain(words_at(event->chain, 0), event->mode);
 	}
 }
 

@@ -105,6 +105,16 @@ struct mapping_change {
 	uint64_t inode; // 0 if unknown
 };
 
+// For a format without mappings: one kernel, called `literal`, has every address.
+#define MAPPING_OF_EVERYTHING(literal)                                               \
+	{                                                                            \
+		.kind = MAPPING_KERNEL, .is_executable = true, .pid = -1, .tid = -1, \
+		.size = UINT64_MAX, .path = {                                        \
+			literal,                                                     \
+			sizeof(literal) - 1                                          \
+		}                                                                    \
+	}
+
 struct task_change {
 	int32_t pid, tid; // pid is -1 if the trace knows only threads
 	// The parent; for a switch, the thread on the other side, or -1.
@@ -117,11 +127,10 @@ struct task_change {
 
 // Hardware trace data, in pieces of up to AUX_PIECE_SIZE bytes.
 struct aux_piece {
-	uint32_t type;     // perf's number for the kind of hardware
-	const char *pmu;   // the event's name
-	uint64_t config;   // how it was set up
-	struct words info; // what the recorder noted about it
-	uint32_t buffer_index;
+	uint32_t type;          // perf's number for the kind of hardware
+	const char *pmu;        // the event's name
+	uint64_t config;        // how it was set up
+	struct words info;      // what the recorder noted about it
 	uint64_t stream_offset; // of the chunk, within its buffer's stream
 	uint64_t chunk_size;
 	uint64_t position; // of this piece, within the chunk

@@ -95,10 +95,10 @@ static const struct trace *choose_anchor(const struct feeds *feeds,
 
 	for (size_t i = 0; i < feeds->count; i++) {
 		const struct trace *trace = feeds->items[i].source->trace;
+		bool is_earlier = trace->clock.has_epoch && anchor && anchor->clock.has_epoch &&
+				  trace->clock.epoch_offset < anchor->clock.epoch_offset;
 
-		if (!inputs[i].has_time_offset &&
-		    (!anchor || (trace->clock.has_epoch && anchor->clock.has_epoch &&
-				 trace->clock.epoch_offset < anchor->clock.epoch_offset)))
+		if (!inputs[i].has_time_offset && (!anchor || is_earlier))
 			anchor = trace;
 	}
 	return anchor;

@@ -7,7 +7,8 @@
 
 #include "symbols/build_id.h"
 
-bool is_recorded_host(const struct trace *trace)
+// By its name and its kernel's release.
+static bool is_recorded_host(const struct trace *trace)
 {
 	struct utsname host;
 

@@ -3,8 +3,6 @@
 
 #include "symbols/module_state.h"
 
-// By its name and its kernel's release.
-bool is_recorded_host(const struct trace *trace);
 // By `kernel`'s build id if there is one. It may have been started again since.
 bool is_recorded_kernel(const struct trace *trace, const struct module_state *kernel);
 // Whether the recording shows that it is of another kernel than the one that runs here.

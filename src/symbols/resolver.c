@@ -2,6 +2,7 @@
 // module's frames. Processes that share a library thus share its frames.
 #include "symbols/resolver.h"
 
+#include "base/padded.h"
 #include "symbols/address_space.h"
 #include "symbols/place.h"
 
@@ -9,7 +10,6 @@
 #define REGION_GRAIN_BITS 18 // addresses this close together share a place in the cache
 #define PREFETCH_DISTANCE 4  // events
 #define SHORT_CHAIN_LENGTH 6
-#define TEXT_SLACK 32
 
 struct module_frames {
 	struct table by_address;
@@ -93,10 +93,8 @@ struct text frame_render(struct resolver *resolver, const struct frame *frame)
 	else
 		buffer_text(text, frame->module ? frame->module->path.plain : TEXT("[unknown]"));
 	buffer_char(text, ')');
-	char *copy = arena_zeroed(&resolver->arena, text->length + TEXT_SLACK);
-
 	return own_frame_of(frame)->frame.text =
-		       (struct text){ memcpy(copy, text->data, text->length), text->length };
+		       padded_text(&resolver->arena, buffer_as_text(text));
 }
 
 static struct frame *add_frame(struct resolver *resolver, const struct frame *model)

@@ -49,7 +49,7 @@ void resolver_look_ahead(struct resolver *resolver, const struct batch *batch,
 
 struct text frame_render(struct resolver *resolver, const struct frame *frame); // for frame_label
 
-// "symbol+0x1c (path)", plain, rendered once. At least 32 bytes after its end are readable.
+// "symbol+0x1c (path)", plain, rendered once, and padded as base/padded.h says.
 static inline struct text frame_label(struct resolver *resolver, const struct frame *frame)
 {
 	return likely(frame->text.data) ? frame->text : frame_render(resolver, frame);

@@ -113,13 +113,7 @@ static void announce_name(struct ctf_event_maker *maker, const struct ctf_stream
 static void map_kernel(struct ctf_event_maker *maker, const struct ctf_stream *stream,
 		       struct batch *batch)
 {
-	static const struct mapping_change everything = { .kind = MAPPING_KERNEL,
-							  .is_executable = true,
-							  .pid = -1,
-							  .tid = -1,
-							  .size = UINT64_MAX,
-							  .path = { KERNEL_NAME,
-								    sizeof(KERNEL_NAME) - 1 } };
+	static const struct mapping_change everything = MAPPING_OF_EVERYTHING(KERNEL_NAME);
 	struct event *event = batch_add(batch, maker->mapping_class);
 
 	event->time = stream->event_time;

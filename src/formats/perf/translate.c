@@ -158,7 +158,6 @@ static void describe_aux(const struct perf_file *file, const struct auxtrace_rec
 			 struct event *event, struct aux_piece *ret)
 {
 	*ret = file->aux;
-	ret->buffer_index = auxtrace->index;
 	ret->stream_offset = auxtrace->offset;
 	ret->chunk_size = auxtrace->size;
 	event->cpu = auxtrace->cpu;

@@ -17,14 +17,7 @@ struct reader {
 };
 
 // The application and the kernel are one program, at the addresses that it was linked for.
-static const struct mapping_change whole_memory = {
-	.kind = MAPPING_KERNEL,
-	.is_executable = true,
-	.pid = -1,
-	.tid = -1,
-	.size = UINT64_MAX,
-	.path = { "[rtems]", sizeof("[rtems]") - 1 },
-};
+static const struct mapping_change whole_memory = MAPPING_OF_EVERYTHING("[rtems]");
 
 static void start_stream(struct reader *reader, struct batch *batch)
 {

@@ -23,14 +23,7 @@ struct reader {
 
 static void add_kernel_mapping(struct reader *reader, struct batch *batch)
 {
-	static const struct mapping_change everything = {
-		.kind = MAPPING_KERNEL,
-		.is_executable = true,
-		.pid = -1,
-		.tid = -1,
-		.size = UINT64_MAX,
-		.path = { KERNEL_NAME, sizeof(KERNEL_NAME) - 1 },
-	};
+	static const struct mapping_change everything = MAPPING_OF_EVERYTHING(KERNEL_NAME);
 	struct event *event = batch_add(batch, reader->mapping_class);
 
 	event->mode = MODE_KERNEL;

@@ -111,8 +111,7 @@ static void print_sample(struct buffer *out, const struct event *event, struct r
 		sample = (struct sample){ .pid = -1,
 					  .tid = -1,
 					  .period = owner->attr.sample_period };
-		perf_parse_sample(owner, event->record, header.size, event->cls->trace->big_endian,
-				  &sample);
+		owner->cls.methods.read_sample(event, &sample);
 	}
 	char *to = put_text(buffer_reserve(out, LONGEST_LINE), TEXT("PERF_RECORD_SAMPLE(IP, 0x"));
 

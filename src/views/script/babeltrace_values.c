@@ -171,7 +171,7 @@ static void quote_labels(struct label_texts *labels, const struct label *declare
 		labels->items[i] = (struct label_text){
 			.first = declared[i].first ^ labels->sign_bit,
 			.last = declared[i].last ^ labels->sign_bit,
-			.quoted = text_of(arena_string(arena, buffer_as_text(&quoted))),
+			.quoted = arena_text(arena, buffer_as_text(&quoted)),
 			.rank = first ? first->rank : i,
 		};
 		table_put(&first_by_name, (uintptr_t)name, &labels->items[i]);

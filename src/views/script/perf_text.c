@@ -1,5 +1,6 @@
 // `script` in perf's layout.
 #include "base/escape.h"
+#include "base/padded.h"
 #include "event/per_worker.h"
 #include "views/script/perf_details.h"
 
@@ -59,8 +60,7 @@ static struct plan make_plan(const struct perf_text *view, const struct event_cl
 	} else if (plan.columns & COLUMN_EVENT) {
 		buffer_text_right(&name, cls->name.plain, is_perfs_own(cls) ? view->name_width : 0);
 		buffer_string(&name, ": ");
-		plan.name =
-			(struct text){ arena_string(arena, buffer_as_text(&name)), name.length };
+		plan.name = arena_text(arena, buffer_as_text(&name));
 	}
 	return plan;
 }
@@ -132,17 +132,6 @@ ALWAYS_INLINE void print_start(const struct line *line, const struct plan *plan,
 	buffer_commit(out, put_text(to, plan->name));
 }
 
-// A frame's text is followed by readable bytes, so it can be copied in whole blocks.
-ALWAYS_INLINE char *put_frame_text(char *to, struct text text)
-{
-	size_t done = 0;
-
-	do
-		memcpy(to + done, text.data + done, 32);
-	while ((done += 32) < text.length);
-	return to + text.length;
-}
-
 ALWAYS_INLINE void print_place(const struct line *line, char before, uint64_t address,
 			       const struct frame *frame, bool ends_line)
 {
@@ -154,7 +143,7 @@ ALWAYS_INLINE void print_place(const struct line *line, char before, uint64_t ad
 				 16);
 
 	if (is_labelled)
-		to = put_frame_text(put_char(to, ' '), label);
+		to = put_padded(put_char(to, ' '), label);
 	if (unlikely(!is_labelled || line->columns & COLUMN_SRCLINE)) {
 		buffer_commit(out, to);
 		(is_labelled ? print_frame_source : print_frame_columns)(line, frame);

@@ -1,6 +1,6 @@
 # A thin front for Meson, and for the scripts in tools/.
 PREFIX ?= /usr/local
-DEMO := tests/data/perf/ppc64-sched.data
+DEMO := examples/ppc64-sched.data
 
 # Warnings are errors in CI only, so that a newer compiler's cannot stop a user.
 .PHONY: all demo test lint docs bench fuzz cross install deb clean
@@ -14,7 +14,7 @@ build/build.ninja:
 
 demo: all
 	build/crosstrace --no-pager info -i $(DEMO)
-	build/crosstrace --no-pager report -i $(DEMO) --percent-limit 5
+	build/crosstrace --no-pager report -i $(DEMO) --percent-limit 15
 	build/crosstrace --no-pager script -i $(DEMO) --time 3.47,3.51
 
 test: all

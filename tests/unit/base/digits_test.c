@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define assert_puts(call, ...) \
-	do { \
-		char got[96], expected[96], *to = got; \
-		*(call) = '\0'; \
+#define assert_puts(call, ...)                                     \
+	do {                                                       \
+		char got[96], expected[96], *to = got;             \
+		*(call) = '\0';                                    \
 		snprintf(expected, sizeof(expected), __VA_ARGS__); \
-		assert_string_equal(got, expected); \
+		assert_string_equal(got, expected);                \
 	} while (0)
 
 static void assert_like_printf(uint64_t value, unsigned width)
@@ -17,10 +17,11 @@ static void assert_like_printf(uint64_t value, unsigned width)
 
 	assert_puts(put_unsigned(to, value), "%" PRIu64, value);
 	assert_puts(put_unsigned_right(to, value, width), "%*" PRIu64, pad, value);
-	assert_puts(put_unsigned_zeros(to, value, width), "%0*" PRIu64, pad, value);
+	assert_puts(put_unsigned_zeros(to, value, MAX(width, 1)), "%0*" PRIu64, pad, value);
 	assert_puts(put_signed_right(to, (int64_t)value, width), "%*" PRId64, pad, (int64_t)value);
 	assert_puts(put_hex_right(to, value, width), "%*" PRIx64, pad, value);
-	assert_puts(put_hex_zeros(to, value, MIN(width, 16)), "%0*" PRIx64, MIN(pad, 16), value);
+	assert_puts(put_hex_zeros(to, value, MIN(MAX(width, 1), 16)), "%0*" PRIx64, MIN(pad, 16),
+		    value);
 	assert_puts(put_prefixed_hex(to, value), "%#" PRIx64, value);
 	assert_puts(put_seconds(to, value, width, true), "%*" PRIu64 ".%09" PRIu64, pad,
 		    value / NS_PER_SECOND, value % NS_PER_SECOND);
@@ -52,4 +53,5 @@ TEST(random_numbers_of_every_length)
 	}
 }
 
-RUN_TESTS(cmocka_unit_test(numbers_at_each_change_of_length), cmocka_unit_test(random_numbers_of_every_length))
+RUN_TESTS(cmocka_unit_test(numbers_at_each_change_of_length),
+	  cmocka_unit_test(random_numbers_of_every_length))

@@ -33,10 +33,13 @@ add_project_arguments('-DHAVE_VIEWS=@0@'.format((edition != 'recorder').to_int()
   '-DFULL_EDITION=@0@'.format((edition == 'full').to_int()), language: 'c')
 
 includes = include_directories('include', 'src')
-library_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', 'src/cli/*', '-not', '-path', 'src/api/*', check: true).stdout().split()
-# Even unused, its getaddrinfo would add 170 KB to a static build.
-left_out = edition == 'full' ? [] : ['-not', '-name', 'record_rtems.c']
-command_sources = run_command('find', 'src/cli', '-name', '*.c', left_out, check: true).stdout().split()
+library_sources = []
+foreach folder : [
+  'base', 'arch', 'event', 'tracepoint', 'symbols', 'unwind', 'formats', 'pipeline', 'views',
+  'record', 'cli',
+]
+  subdir('src' / folder)
+endforeach
 
 page = custom_target(output: 'page_text.c', depfile: 'page_text.d',
   command: [find_program('web/bundle'), '@OUTPUT@', '@DEPFILE@'])

@@ -66,8 +66,18 @@ struct error *output_open(struct output *output, const char *path, bool overwrit
 	}
 	if (stat(path, &status))
 		return create_partial(output, false);
-	if (S_ISREG(status.st_mode))
-		return overwrite ? create_partial(output, false) : refuse_existing(path);
+	if (S_ISREG(status.st_mode) && !overwrite)
+		return refuse_existing(path);
+	if (S_ISREG(status.st_mode)) {
+		// What a link leads to is replaced, and not the link, which may be /dev/stdout.
+		AUTO_FREE char *target = realpath(path, NULL);
+
+		if (target) {
+			free(output->path);
+			output->path = copy_string(target);
+		}
+		return create_partial(output, false);
+	}
 	output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
 	return output->descriptor < 0 ? error_from_errno("%s: cannot open", path) : NULL;
 }

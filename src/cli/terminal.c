@@ -12,10 +12,11 @@
 #define PROGRESS_INTERVAL_MS 100
 #define PROGRESS_WIDTH 30
 
-// Waits for the first line, so that the progress bar has the screen until then.
+// Waits for the first line, so that the progress bar has the screen until then. If the pager is
+// not found, the text still appears.
 #define PAGER_COMMAND                                                        \
 	"IFS= read -r line || exit 0; { printf '%s\\n' \"$line\"; cat; } | " \
-	"LESS=${LESS-FRSX} sh -c \"${PAGER:-$(command -v less || echo cat)}\""
+	"{ LESS=${LESS-FRSX} sh -c \"${PAGER:-$(command -v less || echo cat)}\"; [ $? != 127 ] || cat; }"
 
 bool terminal_no_pager;
 

@@ -72,7 +72,10 @@ static struct error *explain_cause(struct host *host, const struct recorded_even
 	case ENXIO:
 		if (is_core_event_type(event->attr.type) && !pmus_find(host).core_count)
 			return error_failed(
-				"this machine has no hardware counters, and so no precise level either; try -e cpu-clock");
+				"this machine has no hardware counters%s; try -e cpu-clock",
+				attr_precise_level(&event->attr)
+					? ", and so no precise level either"
+					: "");
 		return error_failed(
 			"this machine does not have the event; \"crosstrace list\" shows those it has");
 	case EINVAL:

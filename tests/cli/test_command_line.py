@@ -100,6 +100,13 @@ class CommandLine(CommandTest):
         self.assertEqual((self.folder / "out.folded").read_text(), "mine")
         self.assertEqual((self.folder / "in.data").read_bytes(), SCHED.read_bytes())
 
+    def test_an_output_that_is_a_link_stays_one(self):
+        (self.folder / "target").write_text("old")
+        (self.folder / "link.csv").symlink_to("target")
+        self.run_command("convert", "-f", "-i", SCHED, "-o", "link.csv")
+        self.assertTrue((self.folder / "link.csv").is_symlink())
+        self.assertIn("sched_switch", (self.folder / "target").read_text())
+
     def test_an_interrupted_conversion_leaves_nothing(self):
         r = Recording()
         for name in ("ctf", "folded"):

@@ -158,16 +158,19 @@ class Page(CommandTest):
 
     def test_the_canvases_follow_the_theme(self) -> None:
         page = self.show(recording=two_phases())
-        lightness = {}
-        for scheme in ("dark", "light"):
-            page.use_scheme(scheme)
-            lightness[scheme] = [page.evaluate(f"""{{
-                const copy = new OffscreenCanvas(1, 1).getContext("2d");
-                copy.drawImage(document.querySelector("#{view} canvas"), -400, -37);
-                copy.getImageData(0, 0, 1, 1).data[1];
-            }}""") for view in ("flame", "lanes")]
-        for dark, light in zip(lightness["dark"], lightness["light"]):
-            self.assertTrue(0 < dark < light, lightness)
+        lightness = """["flame", "lanes"].map(view => {
+            const copy = new OffscreenCanvas(1, 1).getContext("2d");
+            copy.drawImage(document.querySelector(`#${view} canvas`), -400, -37);
+            return copy.getImageData(0, 0, 1, 1).data[1];
+        })"""
+        page.use_scheme("light")
+        page.wait_until(f"{lightness}.every(value => value > 0)")
+        light = page.evaluate(lightness)
+        page.use_scheme("dark")
+        # The canvases are drawn again some frames after the scheme changes.
+        page.wait_until(f"{lightness}.every((value, i) => value != {light}[i])")
+        for in_dark, in_light in zip(page.evaluate(lightness), light):
+            self.assertTrue(0 < in_dark < in_light, (in_dark, in_light))
 
     def test_names_stay_text(self) -> None:
         names = [name.replace(b"/", b"") for name in HOSTILE]

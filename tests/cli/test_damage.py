@@ -184,7 +184,7 @@ class FullDisk(CappedTest):
         commands = ["script", "script --json", "script -D", "info", "evlist", "buildid-list", "report", "report --stats",
                     "sched latency", "sched timehist", "sql", "sql VALUES(1)", "pack -o -", "view -o -",
                     *(f"convert --to {target} -o -" for target in TARGETS if target != "ctf")]
-        for command in [*(f"{command} -i sched" for command in commands), "stat report -i counts", "list",
+        for command in [*(f"{command} -i sched" for command in commands), "stat report -i counts", "list", "--help",
                         *(f"pcie {view} -i ptt" for view in ("list", "transactions", "stats")),
                         "pcie decode 60000001 0100000f 000000ff ffffe000"]:
             with self.subTest(command), open("/dev/full", "w") as full:

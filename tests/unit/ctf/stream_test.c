@@ -244,6 +244,10 @@ TEST(deltas_carry_across_batches)
 
 static void print_header(struct buffer *out, const struct event *event)
 {
+	if (event->cls->kind == EVENT_MAPPING) {
+		buffer_printf(out, "%.*s is mapped; ", TEXT_ARGUMENTS(event->mapping->path));
+		return;
+	}
 	if (event->cls->kind == EVENT_COMM) {
 		buffer_printf(out, "%d/%d is %.*s; ", event->task_change->pid,
 			      event->task_change->tid, TEXT_ARGUMENTS(event->task_change->comm));
@@ -293,7 +297,7 @@ TEST(the_fields_of_converted_samples_give_the_header)
 		   TSDL_START("be") "event { fields := struct { u8 perf_ip, perf_tid, perf_pid,"
 				    "  perf_period, size; u32 perf_callchain[size]; }; };",
 		   DATA("\11\2\1\5\2\0\0\0\11\0\0\1\0"));
-	assert_buffer_is(&reading.text, "1/2 at 9 for 5 < 9 < 256; ");
+	assert_buffer_is(&reading.text, "[kernel.kallsyms] is mapped; 1/2 at 9 for 5 < 9 < 256; ");
 }
 
 TEST(events_without_bounds_are_refused)

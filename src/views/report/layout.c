@@ -24,10 +24,9 @@ struct survey {
 // others.
 static bool is_converted_profile(const struct event_class *cls)
 {
-	for (const struct field *field = cls->fields; field < cls->fields + cls->field_count;
-	     field++)
-		if (field->scope == SCOPE_PAYLOAD &&
-		    !text_starts_with(text_of(field->name), TEXT("perf_")))
+	for (size_t i = 0; i < cls->field_count; i++)
+		if (cls->fields[i].scope == SCOPE_PAYLOAD &&
+		    !text_starts_with(text_of(cls->fields[i].name), TEXT("perf_")))
 			return false;
 	return class_find_field(cls, "perf_ip") >= 0;
 }

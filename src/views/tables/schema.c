@@ -120,11 +120,10 @@ static struct relation *lay_out(struct arena *arena, const struct event_class *c
 	for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++)
 		add_column(table, &names, header_names[i],
 			   fixed_tables[TABLE_EVENTS].columns[i].kind, arena);
-	for (const struct field *field = cls->fields; field < cls->fields + cls->field_count;
-	     field++)
-		if (field_has_column(cls, field))
-			add_column(table, &names, identifier(arena, text_of(field->name)),
-				   kind_of(field), arena);
+	for (size_t i = 0; i < cls->field_count; i++)
+		if (field_has_column(cls, &cls->fields[i]))
+			add_column(table, &names, identifier(arena, text_of(cls->fields[i].name)),
+				   kind_of(&cls->fields[i]), arena);
 	if (syscall_field_of(cls) >= 0)
 		add_column(table, &names, "syscall", CELL_TEXT, arena);
 	table_deinit(&names);

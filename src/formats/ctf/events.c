@@ -154,7 +154,8 @@ ALWAYS_INLINE void fill_header(struct event *event, const struct ctf_stream *str
 		event->chain.data = stream->spans[CTF_CHAIN].data;
 		event->chain.count = (uint32_t)(stream->spans[CTF_CHAIN].size / event->chain.width);
 		if (event->chain.count)
-			event->mode = mode_of_chain(words_at(event->chain, 0), event->mode);
+			event->mode =
+				(uint8_t)mode_of_chain(words_at(event->chain, 0), event->mode);
 	}
 }
 

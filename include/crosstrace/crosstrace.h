@@ -25,18 +25,21 @@ void xt_error_free(struct xt_error *error);
 
 // Start from XT_OPTIONS_INIT. Each string may be NULL, and must last until the trace is closed.
 struct xt_options {
-	size_t size; // of this struct, so that later versions can add to it
-	const char *symfs; // the folder under which the recorded machine's files are
-	const char *kallsyms; // its /proc/kallsyms
-	const char *vmlinux; // its kernel image, or an RTEMS executable
+	size_t size;             // of this struct, so that later versions can add to it
+	const char *symfs;       // the folder under which the recorded machine's files are
+	const char *kallsyms;    // its /proc/kallsyms
+	const char *vmlinux;     // its kernel image, or an RTEMS executable
 	const char *buildid_dir; // perf's build-id cache; by default ~/.debug
-	const char *filter; // keeps the events that match, in the kernel's filter syntax
+	const char *filter;      // keeps the events that match, in the kernel's filter syntax
 	// Told of damage and of missing symbol files, from any thread.
 	void (*on_message)(void *context, const char *message);
 	void *context;
 };
 
-#define XT_OPTIONS_INIT { sizeof(struct xt_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL }
+#define XT_OPTIONS_INIT                                                             \
+	{                                                                           \
+		sizeof(struct xt_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL \
+	}
 
 struct xt_trace;
 
@@ -106,7 +109,7 @@ const struct xt_value *xt_value_member(const struct xt_value *value, const char 
 struct xt_frame {
 	uint64_t address;
 	const char *symbol; // NULL if unnamed
-	uint64_t offset; // within the symbol
+	uint64_t offset;    // within the symbol
 	const char *binary; // NULL if nothing is mapped there
 	bool is_kernel, is_inlined;
 };
@@ -121,7 +124,7 @@ enum xt_write_flags {
 	XT_BIG_ENDIAN = 1 << 1, // with neither, the trace's own order
 	XT_LITTLE_ENDIAN = 1 << 2,
 	XT_COMPRESS = 1 << 3, // perf.data only
-	XT_CTF_2 = 1 << 4, // in place of CTF 1.8
+	XT_CTF_2 = 1 << 4,    // in place of CTF 1.8
 };
 
 // Each reads the whole trace, which must be newly opened, on all CPUs. Nothing appears at `path`

@@ -134,7 +134,8 @@ static void walk_layout(struct walk *walk, const char *layout)
 		} else if (strchr("48s", *layout)) {
 			walk_value(walk, *layout == 's' ? 0 : (size_t)(*layout - '0'));
 		} else {
-			for (uint64_t n = walk_repeat_count(walk, *layout); n && !codec_overrun(codec); n--)
+			for (uint64_t n = walk_repeat_count(walk, *layout);
+			     n && !codec_overrun(codec); n--)
 				walk_layout(walk, layout + 1);
 			layout = closing_bracket(layout);
 		}
@@ -156,7 +157,9 @@ bool feature_decode(unsigned feature, struct bytes content, bool big_endian, uin
 void feature_encode(unsigned feature, struct feature_values values, bool big_endian,
 		    uint32_t cpu_count, struct buffer *out)
 {
-	struct walk walk = { .codec = codec_measurer(), .cpu_count = cpu_count, .to_write = values };
+	struct walk walk = { .codec = codec_measurer(),
+			     .cpu_count = cpu_count,
+			     .to_write = values };
 
 	walk_layout(&walk, features[feature].layout);
 	walk.codec = codec_writer(buffer_extend(out, walk.codec.size), walk.codec.size, big_endian);
@@ -175,14 +178,16 @@ void event_descriptions_layout(struct codec *codec, struct event_descriptions *d
 	if (codec_reading(codec)) {
 		if (!cursor_has(&codec->cursor, descriptions->count, ATTR_SIZE_FIRST))
 			descriptions->count = 0;
-		descriptions->items = ARENA_ARRAY(arena, struct event_description, descriptions->count);
+		descriptions->items =
+			ARENA_ARRAY(arena, struct event_description, descriptions->count);
 	}
 	for (uint32_t i = 0; i < descriptions->count; i++) {
 		struct event_description *description = &descriptions->items[i];
 		size_t start = codec->size;
 
 		attr_layout(codec, &description->attr);
-		// A perf that rewrites an older file pads its attributes without changing their size.
+		// A perf that rewrites an older file pads its attributes without changing their
+		// size.
 		codec_pad(codec, (size_t)attr_size - MIN((size_t)attr_size, codec->size - start));
 		uint64_t id_count = codec_uint(codec, description->ids.count, 4);
 

@@ -9,7 +9,7 @@
 
 enum feature {
 	FEATURE_TRACING_DATA = 1, // see tracepoint/tracing_data.h
-	FEATURE_BUILD_ID, // BUILD_ID records
+	FEATURE_BUILD_ID,         // BUILD_ID records
 	FEATURE_HOSTNAME,
 	FEATURE_OSRELEASE,
 	FEATURE_VERSION,
@@ -19,29 +19,29 @@ enum feature {
 	FEATURE_CPUID,
 	FEATURE_TOTAL_MEM, // kB
 	FEATURE_CMDLINE,
-	FEATURE_EVENT_DESC, // see event_descriptions_layout
-	FEATURE_CPU_TOPOLOGY, // sockets; cores; core and socket of each CPU; dies; die of each CPU
+	FEATURE_EVENT_DESC,    // see event_descriptions_layout
+	FEATURE_CPU_TOPOLOGY,  // sockets; cores; core and socket of each CPU; dies; die of each CPU
 	FEATURE_NUMA_TOPOLOGY, // list of node, total kB, free kB, CPUs
 	FEATURE_BRANCH_STACK,
 	FEATURE_PMU_MAPPINGS, // list of type, name
-	FEATURE_GROUP_DESC, // list of name, leader's index, member count
-	FEATURE_AUXTRACE, // list of offset, size
+	FEATURE_GROUP_DESC,   // list of name, leader's index, member count
+	FEATURE_AUXTRACE,     // list of offset, size
 	FEATURE_STAT,
-	FEATURE_CACHE, // version; list of level, line size, sets, ways, type, size, CPUs
-	FEATURE_SAMPLE_TIME, // first, last
+	FEATURE_CACHE,        // version; list of level, line size, sets, ways, type, size, CPUs
+	FEATURE_SAMPLE_TIME,  // first, last
 	FEATURE_MEM_TOPOLOGY, // version, block size; list of node, size, bit count, bitmap words
-	FEATURE_CLOCKID, // resolution in ns
-	FEATURE_DIR_FORMAT, // version
+	FEATURE_CLOCKID,      // resolution in ns
+	FEATURE_DIR_FORMAT,   // version
 	FEATURE_BPF_PROG_INFO,
 	FEATURE_BPF_BTF,
-	FEATURE_COMPRESSED, // version, type, level, ratio, buffer size
-	FEATURE_CPU_PMU_CAPS, // list of name, value
-	FEATURE_CLOCK_DATA, // version, clock id, time of day in ns, that clock's reading in ns
+	FEATURE_COMPRESSED,      // version, type, level, ratio, buffer size
+	FEATURE_CPU_PMU_CAPS,    // list of name, value
+	FEATURE_CLOCK_DATA,      // version, clock id, time of day in ns, that clock's reading in ns
 	FEATURE_HYBRID_TOPOLOGY, // list of PMU, CPUs
-	FEATURE_PMU_CAPS, // list of: a list of name, value; then the PMU
+	FEATURE_PMU_CAPS,        // list of: a list of name, value; then the PMU
 	FEATURE_CPU_DOMAIN_INFO,
 	FEATURE_E_MACHINE, // ELF machine, ELF flags
-	FEATURE_CLN_SIZE, // bytes in a cache line
+	FEATURE_CLN_SIZE,  // bytes in a cache line
 	FEATURE_MEMORY_RANGES,
 	FEATURE_KNOWN_COUNT,
 };

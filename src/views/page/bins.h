@@ -34,7 +34,8 @@ struct bins {
 void bins_deinit(struct bins *bins);
 // Times are best given in order, and counted from the first.
 void bins_add(struct bins *bins, uint64_t key, int64_t time, uint64_t weight);
-// Replaces the low half of each key by its item in `numbers`, and merges the rows that become alike.
+// Replaces the low half of each key by its item in `numbers`, and merges the rows that become
+// alike.
 void bins_renumber(struct bins *bins, const uint32_t *numbers);
 // Widens the bins until there are at most this many rows, or just one bin.
 void bins_limit_rows(struct bins *bins, size_t most);

@@ -38,11 +38,12 @@ static void describe_traffic(const struct traffic *traffic, struct buffer *paylo
 				continue;
 			payload_next_item(payload);
 			buffer_string(payload, "{\"device\":\"");
-			buffer_commit(payload, put_device(buffer_reserve(payload, 0), (*device)->id));
-			buffer_printf(payload,
-				      "\",\"kind\":\"%s\",\"packets\":%" PRIu64
-				      ",\"bytes\":%" PRIu64 "}",
-				      tlp_kind_name(kind).data, kind_packets(counts), counts->bytes);
+			buffer_commit(payload,
+				      put_device(buffer_reserve(payload, 0), (*device)->id));
+			buffer_printf(
+				payload,
+				"\",\"kind\":\"%s\",\"packets\":%" PRIu64 ",\"bytes\":%" PRIu64 "}",
+				tlp_kind_name(kind).data, kind_packets(counts), counts->bytes);
 		}
 	}
 }

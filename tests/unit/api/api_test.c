@@ -43,12 +43,14 @@ TEST(an_event_has_a_header_fields_and_a_place)
 	const struct xt_value *fields = xt_event_fields(event);
 
 	assert_int_equal(xt_value_signed(xt_value_member(fields, "pid")), 19);
-	assert_memory_equal(xt_value_string(xt_value_member(fields, "comm"), &length), "migration/0", 11);
+	assert_memory_equal(xt_value_string(xt_value_member(fields, "comm"), &length),
+			    "migration/0", 11);
 	assert_int_equal(length, 11);
 	assert_int_equal(xt_value_kind(xt_value_member(fields, "missing")), XT_ABSENT);
 	assert_int_equal(xt_event_stack(event, &frame, 1), 1);
 	assert_true(frame.is_kernel && !frame.symbol);
-	assert_string_equal(xt_event_name_address(event, frame.address).binary, "[kernel.kallsyms]");
+	assert_string_equal(xt_event_name_address(event, frame.address).binary,
+			    "[kernel.kallsyms]");
 	xt_close(trace);
 }
 
@@ -75,15 +77,18 @@ TEST(a_trace_is_written_in_the_other_byte_order_once)
 	close(mkstemp(path));
 	assert_null(xt_open(SCHED, NULL, &trace));
 	assert_null(xt_write_perf(trace, path, XT_OVERWRITE | XT_LITTLE_ENDIAN));
-	assert_error_says((struct error *)xt_write_perf(trace, path, XT_OVERWRITE), "open it again");
+	assert_error_says((struct error *)xt_write_perf(trace, path, XT_OVERWRITE),
+			  "open it again");
 	xt_close(trace);
 	assert_int_equal(count_events(path, "sched_switch: prev_pid == 19"), 1);
 	assert_null(xt_open(path, NULL, &trace));
 	assert_false(xt_trace_is_big_endian(trace));
-	assert_error_says((struct error *)xt_write_perf(trace, path, XT_OVERWRITE), "never overwritten");
+	assert_error_says((struct error *)xt_write_perf(trace, path, XT_OVERWRITE),
+			  "never overwritten");
 	xt_close(trace);
 	unlink(path);
 }
 
-RUN_TESTS(cmocka_unit_test(an_event_has_a_header_fields_and_a_place), cmocka_unit_test(a_filter_selects_events),
-	  cmocka_unit_test(a_missing_file_is_an_error), cmocka_unit_test(a_trace_is_written_in_the_other_byte_order_once))
+RUN_TESTS(cmocka_unit_test(an_event_has_a_header_fields_and_a_place),
+	  cmocka_unit_test(a_filter_selects_events), cmocka_unit_test(a_missing_file_is_an_error),
+	  cmocka_unit_test(a_trace_is_written_in_the_other_byte_order_once))

@@ -62,7 +62,8 @@ static void assert_space_is(const struct address_space *space, const struct page
 
 		assert_ptr_equal(found ? found->module : NULL, pages[address].module);
 		if (found)
-			assert_int_equal(found->file_offset + address - found->start, pages[address].file_offset);
+			assert_int_equal(found->file_offset + address - found->start,
+					 pages[address].file_offset);
 	}
 }
 
@@ -77,11 +78,13 @@ TEST(mappings_overlap_as_mmap_does_and_old_versions_stay)
 	for (int step = 0; step < 500; step++) {
 		uint64_t start = random_below(&seed, KEYS), end = start + random_below(&seed, 30);
 		uint64_t choice = random_below(&seed, ARRAY_LENGTH(modules));
-		struct mapping mapping = { start, MIN(end, KEYS), random_below(&seed, 1000), choice ? &modules[choice] : NULL, true };
+		struct mapping mapping = { start, MIN(end, KEYS), random_below(&seed, 1000),
+					   choice ? &modules[choice] : NULL, true };
 
 		space = address_space_map(space, &mapping, &arena);
 		for (uint64_t address = start; address < mapping.end; address++)
-			pages[address] = (struct page){ mapping.module, mapping.file_offset + address - start };
+			pages[address] = (struct page){ mapping.module,
+							mapping.file_offset + address - start };
 		assert_space_is(space, pages);
 		if (step == 100) {
 			early = space;
@@ -91,5 +94,6 @@ TEST(mappings_overlap_as_mmap_does_and_old_versions_stay)
 	assert_space_is(early, early_pages);
 }
 
-RUN_TESTS(cmocka_unit_test(a_table_agrees_with_an_array), cmocka_unit_test(a_heap_gives_keys_in_order_and_ties_by_rank),
+RUN_TESTS(cmocka_unit_test(a_table_agrees_with_an_array),
+	  cmocka_unit_test(a_heap_gives_keys_in_order_and_ties_by_rank),
 	  cmocka_unit_test(mappings_overlap_as_mmap_does_and_old_versions_stay))

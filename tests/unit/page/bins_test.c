@@ -66,4 +66,6 @@ TEST(renumbering_merges_within_the_high_half)
 	assert_int_equal(bins.rows.items[1].series->key, BIT(32) | 1);
 }
 
-RUN_TESTS(cmocka_unit_test(few_rows_keep_their_times), cmocka_unit_test(wider_bins_keep_each_total), cmocka_unit_test(a_run_that_outlasts_its_bin_stays_whole), cmocka_unit_test(renumbering_merges_within_the_high_half))
+RUN_TESTS(cmocka_unit_test(few_rows_keep_their_times), cmocka_unit_test(wider_bins_keep_each_total),
+	  cmocka_unit_test(a_run_that_outlasts_its_bin_stays_whole),
+	  cmocka_unit_test(renumbering_merges_within_the_high_half))

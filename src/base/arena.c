@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 
+// Clearing a huge page pays only if the arena is too large for the TLB.
+#define HUGE_ARENA_SIZE ((size_t)12 << 20)
 #define FIRST_BLOCK_SIZE ((size_t)4 << 10)
 #define LARGEST_BLOCK_SIZE (HUGE_PAGE_SIZE - sizeof(struct arena_block))
 
@@ -54,9 +56,10 @@ void arena_grow(struct arena *arena, size_t size)
 	size_t usual =
 		arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
 	size_t block_size = MAX(size, usual);
-	struct arena_block *block = block_size == LARGEST_BLOCK_SIZE
-					    ? allocate_huge_page()
-					    : reallocate(NULL, 1, sizeof(*block) + block_size);
+	struct arena_block *block =
+		block_size == LARGEST_BLOCK_SIZE && arena->used >= HUGE_ARENA_SIZE
+			? allocate_huge_page()
+			: reallocate(NULL, 1, sizeof(*block) + block_size);
 
 	block->older = arena->blocks;
 	block->size = block_size;

@@ -136,10 +136,12 @@ static struct error *negotiate(const struct attempt *attempt, int *ret)
 
 		*ret = open_descending(attempt, seeks_most ? MAX_PRECISE_LEVEL : needed);
 	} while (*ret < 0 && ask_for_less(attempt, -*ret, needed));
-	if (*ret < 0)
+	if (*ret < 0) {
+		attr_set_precise_level(&event->attr, needed);
 		return *ret == -ESRCH
 			       ? NULL
 			       : explain_open_refusal(attempt->host, event, attempt->tid, -*ret);
+	}
 	if (attr_precise_level(&event->attr) >= needed)
 		return NULL;
 	close(*ret);

@@ -191,6 +191,7 @@ class FullDisk(CappedTest):
                 self.assert_failed(self.run_capped(command, stdout=full), "standard output: cannot write: No space left")
 
     # A cap on the size of files fails a write as a full disk does, and needs no privilege.
+    @unittest.skipIf(HAS_TSAN, "its runtime writes a file of its own at the start")
     def test_a_file_that_fills_up_is_removed(self):
         for command in ["pack -o out", "view -o out", *(f"convert --to {target} -o out" for target in TARGETS)]:
             self.run_command(*command.split(), "-i", "sched")

@@ -2,8 +2,8 @@
 // sort, and only the heavy groups are followed further.
 #include "views/profile/call_tree.h"
 
+#include "base/side_by_side.h"
 #include <math.h>
-#include <pthread.h>
 
 #define PREFETCH_DISTANCE 16
 #define FEWEST_PATHS_FOR_A_THREAD 2048
@@ -183,13 +183,9 @@ static bool build_side_by_side(const struct siblings *all)
 	struct siblings rest = { builder, all->nodes + split, all->count - split,
 				 all->paths + path_count, all->group_sizes + split };
 	unsigned thread_count = builder->thread_count;
-	pthread_t thread;
 
-	if (pthread_create(&thread, NULL, build_siblings, &first))
-		return false;
 	builder->thread_count -= thread_count / 2;
-	build_siblings(&rest);
-	pthread_join(thread, NULL);
+	run_side_by_side(build_siblings, &rest, &first);
 	builder->thread_count = thread_count;
 	arena_adopt(&builder->arena, &other.arena);
 	call_tree_builder_deinit(&other);

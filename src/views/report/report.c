@@ -59,7 +59,8 @@ static struct error *print_sections(struct report *report, struct worker *worker
 
 		rows_init(&rows, &sections.items[i], &report->tallies, worker->resolver);
 		rows_sort(&rows);
-		error = print_section(&rows, graphs, &worker->out, report->sink.output);
+		error = print_section(&rows, graphs, report->tallies.table.worker_count,
+				      &worker->out, report->sink.output);
 		rows_deinit(&rows);
 	}
 	graph_printer_destroy(graphs);

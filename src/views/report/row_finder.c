@@ -1,6 +1,8 @@
 // A row is known by the numbers of its cells, one for each key.
 #include "views/report/row_finder.h"
 
+#define UNKNOWN_WIDTH SIZE_MAX
+
 struct numbered_cell {
 	struct cell cell;
 	uint32_t number;
@@ -132,6 +134,11 @@ static struct row *empty_row(struct rows *rows)
 						  rows->layout->keys.count * sizeof(uint32_t));
 }
 
+static size_t width_of(struct cell cell)
+{
+	return cell.width ? cell.width : cell.text.length + (cell.shows_level ? LEVEL_WIDTH : 0);
+}
+
 static struct row *add_row(struct row_finder *finder, uint32_t position)
 {
 	struct rows *rows = finder->rows;
@@ -146,12 +153,13 @@ static struct row *add_row(struct row_finder *finder, uint32_t position)
 	row->number = (uint32_t)rows->shown.count;
 	// Equal cells may ask for different widths, and perf goes by the first sample of each row.
 	vector_each(column, &finder->layout->keys) {
-		struct cell cell =
-			describe(finder, *column, finder->tally, entry_at(finder, position));
-		size_t natural = cell.text.length + (cell.shows_level ? LEVEL_WIDTH : 0);
+		size_t *needed = &finder->widths[column - finder->layout->keys.items];
 		size_t *width = &rows->keys[(*column)->cell].width;
 
-		*width = MAX(*width, cell.width ? cell.width : natural);
+		if (*needed == UNKNOWN_WIDTH)
+			*needed = width_of(describe(finder, *column, finder->tally,
+						    entry_at(finder, position)));
+		*width = MAX(*width, *needed);
 	}
 	return row;
 }
@@ -161,6 +169,7 @@ static uint32_t find_cell(struct row_finder *finder, size_t key, uint32_t positi
 	struct cell cell = describe(finder, finder->layout->keys.items[key], finder->tally,
 				    entry_at(finder, position));
 
+	finder->widths[key] = width_of(cell);
 	return number_cell(finder, &finder->rows->keys[key], &cell);
 }
 
@@ -169,10 +178,24 @@ static bool is_about_frame(const struct row_finder *finder, size_t key)
 	return finder->layout->keys.items[key]->key->traits & KEY_OWN_FRAME;
 }
 
+// Whether the cells that are about no frame are sure to be the same for both.
+static bool is_same_context(const struct row_finder *finder, const struct tally *a,
+			    const struct tally *b)
+{
+	return a && a->thread == b->thread && a->cls == b->cls &&
+	       a->other_frame == b->other_frame &&
+	       !memcmp(a->words, b->words, finder->layout->readers.count * sizeof(*a->words));
+}
+
 void row_finder_turn_to(struct row_finder *finder, const struct tally *tally)
 {
+	bool is_same = is_same_context(finder, finder->tally, tally);
+
 	finder->tally = tally;
 	finder->stack = finder->tallies->table.stacks.items[tally->stack];
+	if (is_same)
+		return;
+	finder->knows_context = false;
 	for (size_t i = 0; i < finder->layout->keys.count; i++)
 		if (!is_about_frame(finder, i))
 			finder->cells[i] = find_cell(finder, i, OWN_FRAME);
@@ -180,12 +203,16 @@ void row_finder_turn_to(struct row_finder *finder, const struct tally *tally)
 
 uint32_t row_finder_context(struct row_finder *finder)
 {
+	if (finder->knows_context)
+		return finder->context;
+	finder->knows_context = true;
 	finder->text.length = 0;
 	for (size_t i = 0; i < finder->layout->keys.count; i++)
 		if (!is_about_frame(finder, i))
 			buffer_uint(&finder->text, finder->cells[i], sizeof(uint32_t), false);
-	return number_cell(finder, &finder->contexts,
-			   &(struct cell){ .text = buffer_as_text(&finder->text) });
+	return finder->context =
+		       number_cell(finder, &finder->contexts,
+				   &(struct cell){ .text = buffer_as_text(&finder->text) });
 }
 
 // Finds the cells that are about the frame, and so about nothing else. Returns a hash of all.
@@ -197,6 +224,7 @@ static uint64_t find_frame_cells(struct row_finder *finder, uint32_t position)
 
 	for (size_t i = 0; i < count; i++) {
 		if (is_about_frame(finder, i)) {
+			finder->widths[i] = UNKNOWN_WIDTH;
 			if (!known[i])
 				known[i] = find_cell(finder, i, position) + 1;
 			finder->cells[i] = known[i] - 1;
@@ -267,6 +295,7 @@ void row_finder_init(struct row_finder *finder, struct rows *rows, const struct 
 		.layout = rows->layout,
 		.resolver = resolver,
 		.cells = ARENA_ARRAY(&rows->arena, uint32_t, key_count),
+		.widths = ARENA_ARRAY(&rows->arena, size_t, key_count),
 		.frame_cells = allocate_dense(role_count(tallies) * key_count, sizeof(uint32_t)),
 	};
 	finder->hidden_row = empty_row(rows);

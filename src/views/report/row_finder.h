@@ -17,6 +17,9 @@ struct row_finder {
 	struct resolver *resolver;
 	uint32_t *cells;       // the numbers of those of the row that is being looked for
 	uint32_t *frame_cells; // by role and key: the cell's number plus one, once known
+	size_t *widths;        // that those cells ask for, if they have just been described
+	uint32_t context;
+	bool knows_context;
 	struct table by_cells;
 	struct row *only_row;   // if there are no keys
 	struct row *hidden_row; // for the callers that the filter turns away

@@ -4,9 +4,11 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
+#include "base/side_by_side.h"
 #include "views/report/percent.h"
 
 #define PREFETCH_DISTANCE ((size_t)8)
+#define LEAST_SHARED_ROWS 2000
 #define FLUSH_SIZE ((size_t)128 << 10)
 
 struct sized_column {
@@ -261,8 +263,70 @@ ALWAYS_INLINE void prefetch_rows(const struct rows *rows, size_t current)
 	prefetch_object(cells[row_cell_numbers(rows, ahead[PREFETCH_DISTANCE])[last]]);
 }
 
+// Some of a section's rows. Without an output, their text stays in the printer's buffer.
+struct stretch {
+	struct section_printer printer;
+	size_t first, end;
+	struct graph_printer *graphs;
+	struct output *output;
+	struct error *error;
+};
+
+static void *print_stretch(void *argument)
+{
+	struct stretch *stretch = argument;
+	const struct section_printer *printer = &stretch->printer;
+	const struct rows *rows = printer->rows;
+
+	for (size_t i = stretch->first; i < stretch->end && !stretch->error; i++) {
+		const struct row *row = rows->shown.items[i];
+
+		prefetch_rows(rows, i);
+		if (!reaches_limit(printer, row))
+			continue;
+		print_row(printer, row);
+		if (row->graph)
+			print_call_graph(stretch->graphs, rows, row, printer->out);
+		if (stretch->output && printer->out->length >= FLUSH_SIZE)
+			stretch->error = output_flush(stretch->output, printer->out);
+	}
+	return NULL;
+}
+
+// Where a second thread can take over: after the last graph, and leaving it the larger share, as
+// the first has the graphs to draw. The row count if there is too little to share.
+static size_t second_stretch_start(const struct rows *rows)
+{
+	size_t start = rows->shown.count / 3;
+
+	for (size_t i = 0, left = rows->graphs.count; left; i++) {
+		left -= rows->shown.items[i]->graph != 0;
+		start = MAX(start, i + 1);
+	}
+	return rows->shown.count - start < LEAST_SHARED_ROWS ? rows->shown.count : start;
+}
+
+static struct error *print_rows(struct stretch *head, unsigned thread_count)
+{
+	_Alignas(64) AUTO_BUFFER text = { 0 }; // apart from what the other thread writes
+	struct stretch tail = { head->printer, .end = head->end };
+
+	if (thread_count > 1)
+		head->end = second_stretch_start(head->printer.rows);
+	if (head->end == tail.end) {
+		print_stretch(head);
+		return head->error;
+	}
+	tail.first = head->end;
+	tail.printer.out = &text;
+	run_side_by_side(print_stretch, head, &tail);
+	TRY(head->error);
+	TRY(output_flush(head->output, head->printer.out));
+	return output_flush(head->output, &text);
+}
+
 struct error *print_section(const struct rows *rows, struct graph_printer *graphs,
-			    struct buffer *out, struct output *output)
+			    unsigned thread_count, struct buffer *out, struct output *output)
 {
 	const struct report_options *options = rows->layout->options;
 	struct section_printer printer = {
@@ -273,25 +337,16 @@ struct error *print_section(const struct rows *rows, struct graph_printer *graph
 		.gap = options->separator ? options->separator : "  ",
 		.out = out,
 	};
-	struct error *error = NULL;
 
 	size_columns(&printer);
 	if (!options->quiet) {
 		print_title(&printer);
 		print_headings(&printer);
 	}
-	for (size_t i = 0; i < rows->shown.count && !error; i++) {
-		const struct row *row = rows->shown.items[i];
+	struct error *error =
+		print_rows(&(struct stretch){ printer, 0, rows->shown.count, graphs, output, NULL },
+			   thread_count);
 
-		prefetch_rows(rows, i);
-		if (!reaches_limit(&printer, row))
-			continue;
-		print_row(&printer, row);
-		if (row->graph)
-			print_call_graph(graphs, rows, row, out);
-		if (out->length >= FLUSH_SIZE)
-			error = output_flush(output, out);
-	}
 	buffer_string(out, "\n\n");
 	vector_deinit(&printer.columns);
 	return error;

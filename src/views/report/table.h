@@ -5,4 +5,4 @@
 
 // Uses `out` as its buffer, and may leave some of the text in it.
 struct error *print_section(const struct rows *rows, struct graph_printer *graphs,
-			    struct buffer *out, struct output *output);
+			    unsigned thread_count, struct buffer *out, struct output *output);

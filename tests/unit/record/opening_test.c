@@ -235,6 +235,7 @@ TEST(a_refused_level_names_the_highest)
 	assert_refused(amd, "instructions:p", "the highest available is 0");
 	assert_refused(virtual_machine, "cycles:pp",
 		       "no hardware counters, and so no precise level");
+	assert_refused(virtual_machine, "instructions", "no hardware counters; try");
 }
 
 TEST(other_refusals)

@@ -34,7 +34,7 @@ bench: all
 	bench/compare build/crosstrace build/bench-inputs $(AREAS)
 
 fuzz:
-	@tools/install-packages build fuzz
+	@tools/install-packages build fuzz emulation s390x armhf arm64 ppc64 ppc32 riscv64
 	tools/fuzz $(or $(SECONDS),600) $(TARGETS)
 
 cross:

@@ -6,6 +6,7 @@ import struct
 from collections import Counter
 
 from harness import CORPUS, DATA, CommandTest, needs_shared, read_text
+from perf_builder import Recording
 
 FOLDER = DATA / "report"
 CALLS = ("-i", FOLDER / "calls.data", "--symfs", FOLDER / "symfs")
@@ -116,6 +117,14 @@ class Meaning(CommandTest):
             texts = {self.output("report", "-i", CORPUS / f"public/perf/{name}.data", "--jobs", jobs)
                      for jobs in (1, 2, 5)}
             self.assertEqual(len(texts), 1, name)
+
+    def test_a_long_table_keeps_its_order_when_workers_share_it(self):
+        recording, addresses = Recording(), range(0x1000, 0x1000 + 5000)
+        samples = [recording.sample(1, ip=address) for address in addresses]
+        (self.folder / "perf.data").write_bytes(recording.file(*samples))
+        alone, shared = (self.output("report", "-s", "sym", "--jobs", jobs) for jobs in (1, 2))
+        self.assertEqual(sorted(int(row[-1], 16) for row in rows(shared)), list(addresses))
+        self.assertEqual(alone, shared)
 
     @needs_shared
     def test_counts_every_event_of_every_format(self):

@@ -23,7 +23,7 @@ static __attribute__((noinline)) void private_function(void)
 	counter += puts("shapes");
 }
 
-void __with_underscores(void)
+void __with_underscores(void) // NOLINT(bugprone-reserved-identifier): as libc spells aliases
 {
 	private_function();
 	counter++;

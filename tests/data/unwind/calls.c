@@ -8,7 +8,7 @@
 #include <signal.h>
 #endif
 
-#define KEEP __attribute__((noipa))
+#define KEEP __attribute__((noipa)) // NOLINT(clang-diagnostic-unknown-attributes): GCC only
 
 volatile int counter;
 

@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "record/events.h"
 #include "record/kernel_calls.h"
+#include "record/ring.h"
 
 // One -e, and the --filter after it.
 struct event_request {
@@ -11,8 +12,7 @@ struct event_request {
 	const char *filter; // may be NULL
 };
 
-#define DEFAULT_RING_SIZE ((size_t)512 << 10) // what the kernel lets any user lock for each CPU
-#define HIGHEST_FREQUENCY UINT64_MAX          // whatever the kernel allows
+#define HIGHEST_FREQUENCY UINT64_MAX // whatever the kernel allows
 
 // Zero or NULL asks for the default.
 struct record_options {
@@ -45,5 +45,5 @@ struct record_options {
 
 static inline size_t ring_size_of(const struct record_options *options)
 {
-	return options->ring_size ? options->ring_size : DEFAULT_RING_SIZE;
+	return options->ring_size ? options->ring_size : default_ring_size();
 }

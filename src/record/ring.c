@@ -3,7 +3,29 @@
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#define GRANTED_RING_SIZE ((size_t)512 << 10) // what the kernel lets any user lock for each CPU
+#define ROOMY_RING_SIZE ((size_t)2 << 20)
+
+size_t ring_size_within(uint64_t lockable, uint64_t cpu_count)
+{
+	size_t size = ROOMY_RING_SIZE;
+
+	// Half is left for control pages and AUX areas.
+	while (size > GRANTED_RING_SIZE && size * cpu_count > lockable / 2)
+		size /= 2;
+	return size;
+}
+
+size_t default_ring_size(void)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	return ring_size_within(limit.rlim_cur, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN));
+}
 
 // Writable, which tells the kernel to wait for our tail and not to overwrite.
 static uint8_t *map_shared(int descriptor, size_t offset, size_t size)

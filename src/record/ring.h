@@ -10,6 +10,10 @@ struct ring {
 	struct bytes data, aux; // the size of each is a power of two
 };
 
+// A larger ring rides out a longer stall of the recorder, but must fit in locked memory.
+size_t ring_size_within(uint64_t lockable, uint64_t cpu_count);
+size_t default_ring_size(void);
+
 // These return false and set errno if the kernel refuses.
 bool ring_map(struct ring *ring, int descriptor, size_t size);
 bool ring_map_aux(struct ring *ring, int descriptor, size_t size);

@@ -203,5 +203,15 @@ TEST(ptt_mistakes_are_explained_before_any_file_is_made)
 	assert_int_equal(access(path, F_OK), -1);
 }
 
-RUN_TESTS(cmocka_unit_test(a_ptt_trace_reads_back),
+static void the_default_ring_fits_in_locked_memory(void **state)
+{
+	assert_int_equal(ring_size_within(8 << 20, 2), 2 << 20);
+	assert_int_equal(ring_size_within(8 << 20, 4), 1 << 20);
+	assert_int_equal(ring_size_within(8 << 20, 256), 512 << 10);
+	assert_int_equal(ring_size_within(64 << 10, 1), 512 << 10);
+	assert_int_equal(ring_size_within(UINT64_MAX, 1), 2 << 20);
+}
+
+RUN_TESTS(cmocka_unit_test(the_default_ring_fits_in_locked_memory),
+	  cmocka_unit_test(a_ptt_trace_reads_back),
 	  cmocka_unit_test(ptt_mistakes_are_explained_before_any_file_is_made))

@@ -203,7 +203,7 @@ TEST(ptt_mistakes_are_explained_before_any_file_is_made)
 	assert_int_equal(access(path, F_OK), -1);
 }
 
-static void the_default_ring_fits_in_locked_memory(void **state)
+TEST(the_default_ring_fits_in_locked_memory)
 {
 	assert_int_equal(ring_size_within(8 << 20, 2), 2 << 20);
 	assert_int_equal(ring_size_within(8 << 20, 4), 1 << 20);

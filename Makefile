@@ -29,7 +29,7 @@ docs: all
 	tools/reference markdown build/crosstrace > docs/commands.md
 
 bench: all
-	@tools/install-packages test peers
+	@tools/install-packages test peers bench
 	[ -f build/bench-inputs/MANIFEST ] || bench/make-inputs build/bench-inputs
 	bench/compare build/crosstrace build/bench-inputs $(AREAS)
 

@@ -26,7 +26,7 @@ static struct error *open_inputs(struct session *session)
 	const struct session_options *options = &session->options;
 	struct feeds *feeds = &session->feeds;
 
-	TRY(symbol_options_check(&options->symbols));
+	TRY(symbol_options_check(&options->symbols, &session->catalog.diagnostics));
 	feeds->items = allocate(options->input_count, sizeof(*feeds->items));
 	feeds->count = options->input_count;
 	for (size_t i = 0; i < feeds->count; i++)

@@ -1,5 +1,6 @@
 // Decides which module a mapping shows, and names it as perf does.
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -8,13 +9,30 @@
 #include "symbols/dwarf_files.h"
 #include "symbols/load.h"
 
-struct error *symbol_options_check(const struct symbol_options *options)
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+struct error *symbol_options_check(const struct symbol_options *options,
+				   struct diagnostics *diagnostics)
 {
 	const char *paths[] = { options->symfs, options->kallsyms, options->vmlinux };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(paths); i++)
 		if (paths[i] && access(paths[i], R_OK))
 			return error_from_errno("%s: cannot read symbols from it", paths[i]);
+	if (options->symfs && !is_folder(options->symfs))
+		return error_failed(
+			"%s: is not a folder; give --symfs a copy of the recorded machine's /",
+			options->symfs);
+	// Only a note, as a cache does not exist until a recording has added to it.
+	if (options->buildid_dir && !is_folder(options->buildid_dir))
+		diagnose(diagnostics,
+			 "%s: no such folder, so there is no build-id cache; check --buildid-dir",
+			 options->buildid_dir);
 	return options->use_debuginfod ? debuginfod_check() : NULL;
 }
 

@@ -30,7 +30,8 @@ struct module {
 struct modules;
 
 // Refuses a file or folder that the options name and that cannot be read.
-struct error *symbol_options_check(const struct symbol_options *options);
+struct error *symbol_options_check(const struct symbol_options *options,
+				   struct diagnostics *diagnostics);
 
 struct modules *modules_create(const struct trace *trace, const struct symbol_options *options);
 void modules_destroy(struct modules *modules);

@@ -104,6 +104,13 @@ class EvidenceTest(SymbolTest):
         for option in ("--kallsyms", "-k", "--symfs"):
             self.assertIn("absent: cannot read", self.messages("script", option, "absent", status=1))
 
+    def test_a_named_folder_that_is_none_is_reported(self):
+        self.write(self.recording.samples(BASE))
+        self.assertIn("perf.data: is not a folder", self.messages("script", "--symfs", "perf.data", status=1))
+        for path in ("absent", "perf.data"):
+            self.assertIn(f"{path}: no such folder", self.messages("script", "--buildid-dir", path))
+        self.assertNotIn("no such folder", self.messages("script", "--buildid-dir", "."))
+
     def test_debuginfod_is_asked_only_on_request(self):
         served = self.build(f"server/buildid/{BUILD_ID.hex()}/executable")
         self.record_in(served, "private_function", path="/nowhere/a.so")

@@ -2,8 +2,16 @@
 //
 //   cc print_events.c $(pkg-config --cflags --libs crosstrace) -o print_events
 #include <crosstrace/crosstrace.h>
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+
+// A name from a trace may hold bytes that a terminal would act on.
+static void print_name(const char *name)
+{
+	for (; *name; name++)
+		putchar(isprint((unsigned char)*name) ? *name : '?');
+}
 
 static void print_event(const struct xt_event *event)
 {
@@ -13,11 +21,14 @@ static void print_event(const struct xt_event *event)
 
 	if (xt_event_time(event, &time))
 		printf("%" PRIu64 " ", time);
-	printf("%s", xt_event_name(event));
-	if (next)
+	print_name(xt_event_name(event));
+	if (next) {
 		printf(" to thread %" PRId64, xt_value_signed(next));
-	else if (xt_event_stack(event, &leaf, 1) && leaf.symbol)
-		printf(" in %s+0x%" PRIx64, leaf.symbol, leaf.offset);
+	} else if (xt_event_stack(event, &leaf, 1) && leaf.symbol) {
+		printf(" in ");
+		print_name(leaf.symbol);
+		printf("+0x%" PRIx64, leaf.offset);
+	}
 	printf("\n");
 }
 

@@ -22,10 +22,14 @@ void xt_error_free(struct xt_error *error)
 struct xt_error *xt_open(const char *path, const struct xt_options *options, struct xt_trace **ret)
 {
 	struct xt_options all = XT_OPTIONS_INIT; // a caller built with an older header has fewer
-	struct xt_trace *trace = NEW(struct xt_trace);
 
+	if (options && !options->size)
+		return public_error(error_usage(
+			"%s: the options have no size; start them from XT_OPTIONS_INIT", path));
 	if (options)
 		memcpy(&all, options, MIN(options->size, sizeof(all)));
+	struct xt_trace *trace = NEW(struct xt_trace);
+
 	trace->input.path = path;
 	struct error *error = session_open(
 		&(struct session_options){

@@ -54,6 +54,16 @@ TEST(an_event_has_a_header_fields_and_a_place)
 	xt_close(trace);
 }
 
+TEST(options_without_a_size_are_refused)
+{
+	struct xt_trace *trace = NULL;
+	struct xt_error *error =
+		xt_open(SCHED, &(struct xt_options){ .filter = "sched_switch" }, &trace);
+
+	assert_non_null(strstr(xt_error_message(error), "XT_OPTIONS_INIT"));
+	xt_error_free(error);
+}
+
 TEST(a_filter_selects_events)
 {
 	assert_int_equal(count_events(SCHED, NULL), 138);
@@ -90,5 +100,6 @@ TEST(a_trace_is_written_in_the_other_byte_order_once)
 }
 
 RUN_TESTS(cmocka_unit_test(an_event_has_a_header_fields_and_a_place),
+	  cmocka_unit_test(options_without_a_size_are_refused),
 	  cmocka_unit_test(a_filter_selects_events), cmocka_unit_test(a_missing_file_is_an_error),
 	  cmocka_unit_test(a_trace_is_written_in_the_other_byte_order_once))

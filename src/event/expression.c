@@ -3,6 +3,7 @@
 #include "event/expression.h"
 
 #include <fnmatch.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "event/expression_tree.h"
@@ -169,12 +170,18 @@ static bool test_text(const struct node *leaf, struct text text, struct arena *s
 	return !fnmatch(operand + negates, arena_string(scratch, text), 0) != negates;
 }
 
-static bool is_among_cpus(const struct operand *operand, uint64_t cpu)
+static bool is_numeric(const struct operand *operand)
 {
-	for (size_t i = 0; i < operand->cpu_range_count; i++)
-		if (cpu >= operand->cpus[i].first && cpu <= operand->cpus[i].last)
-			return true;
-	return false;
+	return operand->is_integer || operand->is_real || operand->cpus.count;
+}
+
+// As in C, what is not a number is unequal to everything, and neither less nor greater.
+static bool test_real(const struct node *leaf, double value)
+{
+	if (isnan(value))
+		return leaf->operand.is_real && leaf->comparison == COMPARE_UNEQUAL;
+	return leaf->operand.is_real &&
+	       order_satisfies(leaf->comparison, COMPARE(value, leaf->operand.real));
 }
 
 static bool test_integer(const struct node *leaf, uint64_t value, bool is_signed, unsigned bits)
@@ -182,14 +189,11 @@ static bool test_integer(const struct node *leaf, uint64_t value, bool is_signed
 	const struct operand *operand = &leaf->operand;
 	bool is_negative = is_signed && (int64_t)value < 0;
 
-	if (operand->cpus)
-		return is_among_cpus(operand, value) != (leaf->comparison == COMPARE_UNEQUAL);
-	if (!operand->is_integer) {
-		double real = is_negative ? (double)(int64_t)value : (double)value;
-
-		return operand->is_real &&
-		       order_satisfies(leaf->comparison, COMPARE(real, operand->real));
-	}
+	if (operand->cpus.count)
+		return ranges_contain(&operand->cpus, value) !=
+		       (leaf->comparison == COMPARE_UNEQUAL);
+	if (!operand->is_integer)
+		return test_real(leaf, is_negative ? (double)(int64_t)value : (double)value);
 	if (leaf->comparison == COMPARE_SHARES_BITS)
 		return value & operand->integer;
 	// As in the kernel, -1 is an unsigned field's largest value.
@@ -210,7 +214,7 @@ static bool test_cpu_mask(const struct node *leaf, const struct value *mask)
 		return false;
 	for (size_t cpu = 0; cpu < mask->count * bits; cpu++) {
 		bool is_set = mask->items[cpu / bits].number & BIT(cpu % bits);
-		bool is_listed = is_among_cpus(&leaf->operand, cpu);
+		bool is_listed = ranges_contain(&leaf->operand.cpus, cpu);
 
 		shares |= is_set && is_listed;
 		differs |= is_set != is_listed;
@@ -230,7 +234,7 @@ static bool test_number(const struct node *leaf, const struct value *value,
 		context->name_address(context->namer, trial->event, value->number, &name);
 		return test_text(leaf, name.symbol, &trial->worker->scratch);
 	}
-	if (leaf->operand.is_integer || leaf->operand.is_real || leaf->operand.cpus)
+	if (is_numeric(&leaf->operand))
 		return test_integer(leaf, value->number, field->kind == FIELD_SIGNED, field->bits);
 	const char *label = field->kind == FIELD_BOOLEAN ? (value->number ? "true" : "false")
 							 : field_label(field, value->number);
@@ -248,9 +252,8 @@ static bool test_value(const struct node *leaf, const struct value *value,
 	if (value->field->kind == FIELD_STRING)
 		return test_text(leaf, value_text(value), &trial->worker->scratch);
 	if (value->field->kind == FIELD_REAL)
-		return leaf->operand.is_real &&
-		       order_satisfies(leaf->comparison, COMPARE(value->real, leaf->operand.real));
-	if (value->field->kind == FIELD_ARRAY && leaf->operand.cpus)
+		return test_real(leaf, value->real);
+	if (value->field->kind == FIELD_ARRAY && leaf->operand.cpus.count)
 		return test_cpu_mask(leaf, value);
 	// An array passes if any element does, and a variant if the option that it holds does.
 	for (size_t i = 0; value->field->kind != FIELD_STRUCT && i < value->count; i++)
@@ -361,21 +364,22 @@ static const char *objection_to(const struct node *leaf, const struct binding *b
 	const struct field *field = binding->field;
 	bool is_text = binding->subject == SUBJECT_EVENT_NAME || binding->subject == SUBJECT_COMM ||
 		       (field && field->kind == FIELD_STRING) || leaf->names_function;
-	bool is_number = operand->is_integer || operand->is_real || operand->cpus;
+	bool is_equality = leaf->comparison <= COMPARE_UNEQUAL,
+	     is_glob = leaf->comparison == COMPARE_GLOB;
 
 	if (binding->subject == SUBJECT_PRESENT)
 		return NULL;
 	if (is_text)
-		return (leaf->comparison > COMPARE_UNEQUAL && leaf->comparison != COMPARE_GLOB) ||
-				       operand->cpus
-			       ? "is text, so compare it with ==, != or ~"
-			       : NULL;
+		return (is_equality || is_glob) && !operand->cpus.count
+			       ? NULL
+			       : "is text, so compare it with ==, != or ~";
+	if (field && field->kind == FIELD_STRUCT)
+		return "is a struct, so name one of its members after a dot";
+	// Labels are compared as text, and an array or a variant as whatever it holds.
 	if (field &&
 	    (field->label_count || field->kind == FIELD_BOOLEAN || field->kind > FIELD_STRING))
-		return field->kind == FIELD_STRUCT
-			       ? "is a struct, so name one of its members after a dot"
-			       : NULL;
-	return is_number && leaf->comparison != COMPARE_GLOB
+		return NULL;
+	return is_numeric(operand) && !is_glob
 		       ? NULL
 		       : "is a number, so compare it with a number and without ~";
 }

@@ -9,6 +9,7 @@
 
 #include <ctype.h>
 
+#include "base/pointing.h"
 #include "base/text.h"
 
 // In the order of enum comparison, which has each mark before those that start it.
@@ -23,8 +24,8 @@ struct scanner {
 struct error *expression_error(const struct expression_tree *tree, size_t position,
 			       const char *message)
 {
-	return error_usage("--filter, character %zu: %s\n  %s\n  %*s", position + 1, message,
-			   tree->text, (int)position + 1, "^");
+	return error_pointing_at(error_usage("--filter, character %zu: %s", position + 1, message),
+				 tree->text, tree->text + position);
 }
 
 static size_t position_of(const struct scanner *scanner)
@@ -63,20 +64,13 @@ static char *take(struct scanner *scanner, size_t length)
 
 static struct error *parse_cpus(struct scanner *scanner, struct operand *operand)
 {
-	struct label *ranges =
-		ARENA_ARRAY(&scanner->tree->arena, struct label, scanner->rest.length);
+	struct ranges *cpus = &operand->cpus;
 
-	operand->cpus = ranges;
+	cpus->items = ARENA_ARRAY(&scanner->tree->arena, struct range, scanner->rest.length + 1);
 	do {
-		struct label *range = &ranges[operand->cpu_range_count++];
-
-		if (!text_consume_unsigned(&scanner->rest, 10, &range->first))
-			return expected(scanner, "the number of a CPU");
-		range->last = range->first;
-		if (accept_mark(scanner, "-") &&
-		    (!text_consume_unsigned(&scanner->rest, 10, &range->last) ||
-		     range->last < range->first))
-			return expected(scanner, "the last CPU of the range");
+		if (!text_consume_range(&scanner->rest, 10, &cpus->items[cpus->count++]))
+			return expected(scanner, "a CPU, or a range of them such as 0-3");
+		skip_blanks(scanner);
 	} while (accept_mark(scanner, ","));
 	return accept_mark(scanner, "}") ? NULL : expected(scanner, "\"}\"");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/vector.h"
+#include "base/ranges.h"
 #include "event/field.h"
 
 #define MAX_FILTER_DEPTH 200
@@ -33,8 +33,7 @@ struct operand {
 	uint64_t integer; // two's complement
 	bool is_real;
 	double real;
-	const struct label *cpus; // the ranges of CPUS{...}
-	size_t cpu_range_count;
+	struct ranges cpus; // of CPUS{...}, in the tree's arena
 };
 
 struct node {

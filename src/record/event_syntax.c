@@ -2,29 +2,12 @@
 
 #include <ctype.h>
 
-#include "base/escape.h"
+#include "base/pointing.h"
 
 struct scanner {
 	const char *start, *position;
 	struct arena *arena;
 };
-
-struct error *error_pointing_at(struct error *error, const char *list, const char *place)
-{
-	AUTO_BUFFER line = { 0 };
-
-	if (!error)
-		return NULL;
-	buffer_plain(&line, (struct text){ list, (size_t)(place - list) });
-	int column = (int)line.length;
-
-	buffer_plain(&line, text_of(place));
-	struct error *pointing = error_create(error->kind, "%s\n  %s\n  %*s^", error->message,
-					      buffer_terminate(&line), column, "");
-
-	error_destroy(error);
-	return pointing;
-}
 
 static struct error *expected(const struct scanner *scanner, const char *what)
 {

@@ -40,5 +40,3 @@ struct error *event_syntax_parse(const char *list, struct arena *arena,
 // For the terms that a named event stands for in sysfs.
 struct error *term_syntax_parse(const char *terms, struct arena *arena,
 				const struct term_syntax **ret);
-// Adds two lines to the error's message: `list`, and a mark under `place`. Passes NULL through.
-struct error *error_pointing_at(struct error *error, const char *list, const char *place);

@@ -1,6 +1,7 @@
 // What the terms between an event's slashes, and the modifiers after them, do to it.
 #pragma once
 
+#include "base/pointing.h"
 #include "record/event_names.h"
 #include "record/event_syntax.h"
 #include "record/events.h"

@@ -1,4 +1,6 @@
 // Filters on the kinds of field that tracepoints lack. tests/cli/test_tracedat.py has the syntax.
+#include <math.h>
+
 #include "event/expression.h"
 #include "testing.h"
 
@@ -16,6 +18,7 @@ static const struct field fields[] = {
 	{ .name = "mask", .kind = FIELD_ARRAY, .children = &word, .child_count = 1 },
 	{ .name = "all_ones", .kind = FIELD_UNSIGNED, .bits = 32 },
 	{ .name = "absent", .kind = FIELD_UNSIGNED, .bits = 32, .is_optional = true },
+	{ .name = "undefined", .kind = FIELD_REAL },
 };
 
 static void decode(const struct event *event UNUSED, struct arena *scratch UNUSED,
@@ -32,6 +35,7 @@ static void decode(const struct event *event UNUSED, struct arena *scratch UNUSE
 	values[4] = (struct value){ &fields[4], .items = words, .count = 2 };
 	values[5] = (struct value){ &fields[5], .number = UINT32_MAX };
 	values[6] = (struct value){ 0 };
+	values[7] = (struct value){ &fields[7], .real = NAN };
 }
 
 static bool matches(const char *text)
@@ -63,6 +67,8 @@ TEST(labels_reals_and_signs)
 		"inner.level < 0 && inner.level >= -3 && inner.level < 0xffffffffffffffff"));
 	assert_true(matches("all_ones == -1 && all_ones > -1 && all_ones == 4294967295"));
 	assert_false(matches("ratio == 1 || inner.level > -3"));
+	assert_true(matches("undefined != 1"));
+	assert_false(matches("undefined == 1 || undefined <= 1 || undefined >= 1"));
 }
 
 TEST(members_options_and_elements)

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/compression_level.h"
 #include "record/recorder.h"
+#include "record/recording_file.h"
 #include "record/rtems.h"
 #include "symbols/build_id.h"
 
@@ -17,7 +18,7 @@ static struct record_options options = {
 };
 static struct arena strings;
 static bool wants_call_graph, wants_branches, wants_addresses, wants_weights, wants_cpu, wants_raw;
-static bool wants_pack, no_cache, already_so;
+static bool wants_pack, no_cache;
 static const char *rtems_address;
 
 static struct error *add_events(const char *list)
@@ -41,6 +42,14 @@ static struct error *exclude_recorder(const char *negation)
 	return negation ? NULL : add_filter(arena_printf(&strings, "common_pid != %d", getpid()));
 }
 
+static struct error *keep_times(const char *negation)
+{
+	return negation
+		       ? error_usage(
+				 "--no-timestamp: perf has this option, but crosstrace always records times")
+		       : NULL;
+}
+
 static struct error *parse_rate(const char *option, const char *argument, uint64_t *ret)
 {
 	if (text_to_unsigned(text_of(argument), 10, ret) && *ret && *ret <= INT64_MAX)
@@ -61,6 +70,7 @@ static struct error *set_period(const char *argument)
 
 static struct error *set_call_graph(const char *argument)
 {
+	options.call_graph = (struct call_graph){ 0 }; // the last one given counts
 	return error_within(call_graph_parse(text_of(argument), &options.call_graph),
 			    "--call-graph %s", argument);
 }
@@ -177,7 +187,7 @@ static const struct option_spec sample_options[] = {
 	{ 'W', "weight", NULL, "Record each sample's cost", .flag = &wants_weights },
 	{ 0, "sample-cpu", NULL, "Record each sample's CPU", .flag = &wants_cpu },
 	{ 'R', "raw-samples", NULL, "Record the raw data of every event", .flag = &wants_raw },
-	{ 'T', "timestamp", NULL, NULL, .flag = &already_so },
+	{ 'T', "timestamp", NULL, NULL, .parse = keep_times },
 	{ 'k', "clockid", "CLOCK",
 	  "Take times from monotonic, monotonic_raw, realtime, boottime or tai",
 	  .parse = set_clock },
@@ -208,8 +218,8 @@ static struct error *settle_options(void)
 		return error_usage("-F and -c: give a frequency or a period, not both");
 	if (options.only_user && options.only_kernel)
 		return error_usage("--all-user and --all-kernel: give one or neither");
-	if (wants_pack && !strcmp(options.output_path, "-"))
-		return error_usage("--pack: needs a file; name one with -o");
+	if (wants_pack && recording_is_stream(options.output_path))
+		return error_usage("--pack: needs a regular file; name one with -o");
 	if (wants_call_graph && !options.call_graph.mode)
 		options.call_graph.mode = CALL_GRAPH_FRAME_POINTERS;
 	options.sample_parts = (wants_addresses ? SAMPLE_ADDR | SAMPLE_DATA_SRC : 0U) |
@@ -274,7 +284,7 @@ const struct command record_command = {
 		"-u --uid -v --verbose --affinity --aio --all-cgroups --aux-sample --buildid-all --buildid-mmap "
 		"--code-page-size --control --data-page-size --debuginfod --dry-run --kcore --kernel-callchains "
 		"--max-size --mmap-flush --namespaces --no-bpf-event --no-buffering --num-thread-synthesize --off-cpu --overwrite "
-		"--per-thread --phys-data --proc-map-timeout --running-time --sample-identifier --setup-filter "
+		"--per-thread --pfm-events --phys-data --proc-map-timeout --running-time --sample-identifier --setup-filter "
 		"--strict-freq --switch-max-files --switch-output --switch-output-event --synth --tail-synthesize --threads "
 		"--timestamp-boundary --timestamp-filename --transaction --user-callchains --user-regs --vmlinux",
 	.runs_program = true,

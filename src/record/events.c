@@ -25,7 +25,7 @@ size_t group_size(const struct event_list *events, const struct recorded_event *
 	return size;
 }
 
-struct error *call_graph_parse(struct text text, struct call_graph *ret)
+struct error *call_graph_parse(struct text text, struct call_graph *graph)
 {
 	struct text mode = { 0 };
 	uint64_t number = 0;
@@ -36,16 +36,17 @@ struct error *call_graph_parse(struct text text, struct call_graph *ret)
 		return error_usage(
 			"a call graph's size or depth is from 1 to %d (MAX_STACK_DUMP_SIZE)",
 			MAX_STACK_DUMP_SIZE);
-	if (text_is(mode, "fp"))
-		*ret = (struct call_graph){ CALL_GRAPH_FRAME_POINTERS,
-					    .max_depth = (uint16_t)number };
-	else if (text_is(mode, "dwarf"))
-		*ret = (struct call_graph){ CALL_GRAPH_DWARF, .stack_size = (uint32_t)number };
-	else if (!number && (text_is(mode, "lbr") || text_is(mode, "no")))
-		*ret = (struct call_graph){ .mode = text_is(mode, "no") ? CALL_GRAPH_NONE
-									: CALL_GRAPH_LBR };
-	else
+	if (text_is(mode, "fp")) {
+		graph->mode = CALL_GRAPH_FRAME_POINTERS;
+		graph->max_depth = number ? (uint16_t)number : graph->max_depth;
+	} else if (text_is(mode, "dwarf")) {
+		graph->mode = CALL_GRAPH_DWARF;
+		graph->stack_size = number ? (uint32_t)number : graph->stack_size;
+	} else if (!number && (text_is(mode, "lbr") || text_is(mode, "no"))) {
+		graph->mode = text_is(mode, "no") ? CALL_GRAPH_NONE : CALL_GRAPH_LBR;
+	} else {
 		return error_usage("a call graph is fp[,DEPTH], dwarf[,SIZE], lbr or no");
+	}
 	return NULL;
 }
 

@@ -74,7 +74,7 @@ static inline void attr_set_precise_level(struct perf_attr *attr, unsigned level
 	attr_set_flag(attr, ATTR_PRECISE_IP + 1, level & 2);
 }
 
-// "fp[,DEPTH]", "dwarf[,SIZE]", "lbr" or "no".
-struct error *call_graph_parse(struct text text, struct call_graph *ret);
+// "fp[,DEPTH]", "dwarf[,SIZE]", "lbr" or "no". A size or depth that is left out stays as it was.
+struct error *call_graph_parse(struct text text, struct call_graph *graph);
 // perf's branch filters, such as "any_call,u", as a branch_sample_type.
 struct error *branch_filter_parse(struct text text, uint64_t *ret);

@@ -47,11 +47,12 @@ static void add_build_id(struct binaries *binaries, uint8_t *record, struct reco
 			 union record_body *body)
 {
 	const struct build_id *id = binaries_note_mapping(binaries, &body->mmap);
-	struct codec codec = codec_writer(record, header.size, HOST_BIG_ENDIAN);
-	AUTO_FREE char *path = format_string("%.*s", TEXT_ARGUMENTS(body->mmap.path));
 
 	if (!id)
 		return;
+	struct codec codec = codec_writer(record, header.size, HOST_BIG_ENDIAN);
+	AUTO_FREE char *path = format_string("%.*s", TEXT_ARGUMENTS(body->mmap.path));
+
 	header.misc |= MISC_MMAP_BUILD_ID;
 	body->mmap.build_id = build_id_bytes(id);
 	body->mmap.path.data = path; // the original is about to be written over

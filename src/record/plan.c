@@ -21,21 +21,6 @@ struct planner {
 	bool has_lowered_frequency;
 };
 
-uint32_t attr_smallest_size(const struct perf_attr *attr)
-{
-	if (attr->config3)
-		return PERF_ATTR_SIZE_VER7 + sizeof(attr->config3);
-	if (attr->aux_watermark || attr->sample_max_stack)
-		return PERF_ATTR_SIZE_VER5;
-	if (attr->sample_regs_intr)
-		return PERF_ATTR_SIZE_VER4;
-	if (attr->sample_regs_user || attr->sample_stack_user || attr_flag(attr, ATTR_USE_CLOCKID))
-		return PERF_ATTR_SIZE_VER3;
-	if (attr->branch_sample_type)
-		return PERF_ATTR_SIZE_VER2;
-	return attr->config2 ? PERF_ATTR_SIZE_VER1 : PERF_ATTR_SIZE_VER0;
-}
-
 static struct error *add_requested(struct planner *planner, struct event_request request)
 {
 	struct event_list *events = &planner->plan->events;

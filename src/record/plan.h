@@ -15,5 +15,3 @@ struct plan {
 // `arch` may be NULL.
 struct error *plan_create(struct plan *plan, struct host *host, const struct arch *arch,
 			  const struct record_options *options, const struct target *target);
-// The smallest of the kernel's attribute sizes that holds the fields in use.
-uint32_t attr_smallest_size(const struct perf_attr *attr);

@@ -13,24 +13,34 @@ static char *older_path(const char *path)
 	return format_string("%s.old", path);
 }
 
+bool recording_is_stream(const char *path)
+{
+	struct stat status;
+
+	return !strcmp(path, "-") || (!stat(path, &status) && !S_ISREG(status.st_mode));
+}
+
 struct error *recording_file_open(struct recording_file *file, const char *path)
 {
-	AUTO_FREE char *older = older_path(path);
-	bool is_stdout = !strcmp(path, "-");
-	struct stat status;
-	bool exists = !is_stdout && !stat(path, &status);
-
-	if (is_stdout || (exists && !S_ISREG(status.st_mode))) {
+	if (recording_is_stream(path)) {
 		TRY(output_open(&file->output, path, false));
 		file->is_pipe = perf_output_is_pipe(&file->output);
 		return NULL;
 	}
+	AUTO_FREE char *older = older_path(path);
+	bool exists = !access(path, F_OK);
+
 	if (exists && rename(path, older))
 		return error_from_errno("%s: cannot keep the existing file as %s", path, older);
 	int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-	if (descriptor < 0)
-		return error_from_errno("%s: cannot create", path);
+	if (descriptor < 0) {
+		struct error *error = error_from_errno("%s: cannot create", path);
+
+		if (exists)
+			rename(older, path);
+		return error;
+	}
 	file->output = (struct output){ .path = copy_string(path), .descriptor = descriptor };
 	file->is_regular = true;
 	file->has_older = exists;

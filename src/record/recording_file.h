@@ -16,6 +16,8 @@ struct recording_file {
 	struct aiocb sync;
 };
 
+// Whether it is standard output, a pipe or a device, which is written to as it is.
+bool recording_is_stream(const char *path);
 // An existing file is kept as PATH.old.
 struct error *recording_file_open(struct recording_file *file, const char *path);
 // Starts to move what has been written from memory to the disk, and does not wait.

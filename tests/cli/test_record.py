@@ -1,4 +1,5 @@
 """`record` and `list`, on processes that these tests start."""
+import itertools
 import os
 import re
 import resource
@@ -44,6 +45,7 @@ class Usage(CommandTest):
                                  ("--filter x", "after the -e"),
                                  ("-e cs --filter x", "only a tracepoint"),
                                  ("-p one", "not a process id"),
+                                 ("--pack -o /dev/null", "needs a regular file"),
                                  ("--off-cpu", "perf has this option")):
             self.assertIn(cause, self.messages("record", *arguments.split(), "true", status=2))
         self.assertEqual(list(self.folder.iterdir()), [])
@@ -102,6 +104,17 @@ class Recording(CommandTest):
         self.assertEqual(Path(f"{self.data}.old").read_text(), "older")
         self.assertEqual(self.data.stat().st_mode & 0o777, 0o600)
         self.run_command("record", "-N", "sh", "-c", "kill -9 $$", status=137)
+
+    def test_running_out_of_descriptors_leaves_the_older_file(self) -> None:
+        self.data.write_text("older")
+        for limit in itertools.count(8):
+            done = subprocess.run([PROGRAM, "record", "-N", "-e", "cpu-clock:u", "-e", "faults:u", "-e", "cs:u", "true"],
+                                  cwd=self.folder, capture_output=True, text=True,
+                                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit)))
+            if not re.search("descriptors|Too many open files", done.stderr):
+                break
+            self.assertEqual(self.data.read_text(), "older", done.stderr)
+        self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_a_replaced_binary_is_in_the_cache(self) -> None:
         program = self.folder / "shell"

@@ -81,6 +81,11 @@ TEST(terms_of_any_event)
 	assert_true(event.call_graph.mode == CALL_GRAPH_DWARF &&
 		    event.call_graph.stack_size == 512);
 	assert_true(event.never_inherits && attr_flag(&event.attr, ATTR_EXCLUDE_USER));
+	assert_int_equal(
+		last_event(&host, "cs/stack-size=512,call-graph=dwarf/").call_graph.stack_size,
+		512);
+	assert_int_equal(last_event(&host, "cs/max-stack=5,call-graph=fp/").call_graph.max_depth,
+			 5);
 }
 
 TEST(modifiers)

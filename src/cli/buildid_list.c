@@ -8,7 +8,7 @@ static bool only_hit, only_kernel;
 
 static const struct option_spec options[] = {
 	{ 'H', "with-hits", NULL, "Only binaries that samples fell in", .flag = &only_hit },
-	{ 'k', "kernel", NULL, "Only the kernel's build id", .flag = &only_kernel },
+	{ 'k', "kernel", NULL, "Only the recorded kernel's build id", .flag = &only_kernel },
 	{ 0 },
 };
 

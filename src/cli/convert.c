@@ -1,3 +1,4 @@
+// `convert`: chooses the target, and runs its sink.
 #include "cli/convert.h"
 
 #include <strings.h>

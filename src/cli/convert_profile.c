@@ -3,22 +3,20 @@
 #include "views/profile/writers.h"
 
 static const char *event;
-static uint64_t max_stack = DEFAULT_MAX_STACK;
-static bool with_inlined = true;
+static struct stack_options stack = DEFAULT_STACK_OPTIONS;
 
 static const struct option_spec profile_options[] = {
 	{ 'e', "event", "NAME", "The event to profile (default: the first; for pprof, all)",
 	  .string = &event },
 	{ 0, "max-stack", "N", "Keep this many frames of each stack (default 127)",
-	  .number = &max_stack },
-	{ 0, "inline", NULL, "Show inlined functions (default)", .flag = &with_inlined },
+	  .number = &stack.max_depth },
+	{ 0, "inline", NULL, "Show inlined functions (default)", .flag = &stack.with_inlined },
 	{ 0 },
 };
 
 static struct error *create(const struct profile_writer *writer,
 			    const struct conversion *conversion, struct sink **ret)
 {
-	struct stack_options stack = { (uint32_t)MIN(max_stack, UINT32_MAX), with_inlined };
 
 	*ret = profile_sink_create(writer, &stack, event, conversion->output);
 	return NULL;

@@ -11,7 +11,6 @@ struct session_options cli_session_options;
 bool cli_force;
 
 static VECTOR(struct session_input) inputs;
-static uint64_t job_count;
 
 static struct error *add_input(const char *path)
 {
@@ -58,7 +57,7 @@ const struct option_spec input_options[] = {
 	  .flag = &cli_session_options.no_aux_decoding },
 	{ 'f', "force", NULL, "Replace an output that exists", .flag = &cli_force },
 	{ 0, "jobs", "N", "Threads to use (default: one for each CPU, up to 8)",
-	  .number = &job_count },
+	  .number = &cli_session_options.thread_count },
 	{ 0, "no-pager", NULL, "Write straight to the terminal", .flag = &terminal_no_pager },
 	{ 0 },
 };
@@ -130,7 +129,6 @@ struct error *cli_open(struct session **ret)
 
 	if (!options->input_count)
 		TRY(choose_default_input());
-	options->thread_count = (unsigned)MIN(job_count, MAX_WORKERS);
 	options->on_message = cli_listener;
 	options->on_progress = isatty(STDERR_FILENO) ? on_progress : NULL;
 	options->on_close = on_close;

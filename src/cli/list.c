@@ -23,6 +23,6 @@ const struct command list_command = {
 	.examples = "crosstrace list\n"
 		    "crosstrace list 'sched:*'\n",
 	.perf_only =
-		"-d --desc --no-desc -v --long-desc --details --deprecated --raw-dump -j --json -o --output --unit --debug",
+		"-d --desc -v --long-desc --details --deprecated --raw-dump -j --json -o --output --unit --debug",
 	.run = run,
 };

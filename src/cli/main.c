@@ -77,10 +77,14 @@ static struct error *explain_missing(char **words, bool is_group, bool wants_hel
 
 static struct error *run(int argc, char **argv)
 {
-	static const struct command program = { .name = "",
-						.operands = "COMMAND",
-						.options = { global_options },
-						.runs_program = true };
+	static const struct command program = {
+		.name = "",
+		.operands = "COMMAND",
+		.options = { global_options },
+		.perf_only =
+			"-p --paginate --debug --debug-file --debugfs-dir --exec-path --html-path --list-cmds --list-opts",
+		.runs_program = true
+	};
 	char **words, **operands = NULL;
 	bool is_group = false;
 

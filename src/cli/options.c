@@ -20,6 +20,7 @@ struct meaning {
 
 struct parser {
 	const struct command *command;
+	VECTOR(const struct option_spec *) tables;
 	VECTOR(struct option) longs;
 	VECTOR(struct meaning) meanings; // of `longs`
 	struct meaning letters[128];
@@ -36,26 +37,23 @@ static const struct option_spec help_option[] = {
 
 static void parser_deinit(struct parser *parser)
 {
+	vector_deinit(&parser->tables);
 	vector_deinit(&parser->longs);
 	vector_deinit(&parser->meanings);
 	buffer_deinit(&parser->shorts);
 	arena_deinit(&parser->arena);
 }
 
-// The command's tables, then --help; NULL after the last.
-static const struct option_spec *table_at(const struct command *command, size_t index)
+// A command's own tables come first, and --help last.
+static void gather_tables(struct parser *parser, const struct command *command)
 {
-	size_t fixed = 0, more = 0;
-
-	while (command->options[fixed])
-		fixed++;
-	while (command->more_options && command->more_options(more))
-		more++;
-	// A command's own tables come first.
-	if (index && index <= more)
-		return command->more_options(index - 1);
-	index -= index ? more : 0;
-	return index < fixed ? command->options[index] : index == fixed ? help_option : NULL;
+	for (size_t i = 0; command->options[i]; i++) {
+		vector_push(&parser->tables, command->options[i]);
+		for (size_t more = 0; !i && command->more_options && command->more_options(more);
+		     more++)
+			vector_push(&parser->tables, command->more_options(more));
+	}
+	vector_push(&parser->tables, help_option);
 }
 
 static int argument_need(const struct option_spec *spec)
@@ -97,38 +95,55 @@ static void add_options(struct parser *parser, const struct option_spec *spec)
 	}
 }
 
-static void add_negations(struct parser *parser, const struct option_spec *spec)
+static void add_perf_only(struct parser *parser, const char *flags)
 {
-	for (; option_is_row(spec); spec++) {
-		if (!spec->name || spec->argument)
-			continue;
-		const char *opposite = strncmp(spec->name, "no-", 3)
-					       ? arena_printf(&parser->arena, "no-%s", spec->name)
-					       : spec->name + 3;
+	for (struct text rest = text_of(flags), flag; text_split(&rest, ' ', &flag);) {
+		if (text_consume(&flag, TEXT("--")))
+			add_long(parser, arena_string(&parser->arena, flag), optional_argument,
+				 (struct meaning){ 0 });
+		else
+			add_letter(parser, flag.data[1], optional_argument, (struct meaning){ 0 });
+	}
+}
 
-		add_long(parser, opposite, no_argument, (struct meaning){ spec, true });
+// "--no-X" for each flag "--X" so far, perf's included, and "--X" for each "--no-X".
+static void add_opposites(struct parser *parser)
+{
+	for (size_t i = 0, count = parser->longs.count; i < count; i++) {
+		const struct option_spec *spec = parser->meanings.items[i].spec;
+		const char *name = parser->longs.items[i].name;
+
+		if (!spec || !spec->argument)
+			add_long(parser,
+				 strncmp(name, "no-", 3)
+					 ? arena_printf(&parser->arena, "no-%s", name)
+					 : name + 3,
+				 no_argument, (struct meaning){ spec, true });
 	}
 }
 
 static void parser_init(struct parser *parser, const struct command *command)
 {
-	struct text perf_only = text_of(command->perf_only ? command->perf_only : ""), flag;
-
 	parser->command = command;
+	gather_tables(parser, command);
 	buffer_string(&parser->shorts, command->runs_program ? "+:" : ":");
-	for (size_t i = 0; table_at(command, i); i++)
-		add_options(parser, table_at(command, i));
-	while (text_split(&perf_only, ' ', &flag)) {
-		if (text_consume(&flag, TEXT("--")))
-			add_long(parser, arena_string(&parser->arena, flag), optional_argument,
-				 (struct meaning){ 0 });
-		else if (flag.length == 2)
-			add_letter(parser, flag.data[1], optional_argument, (struct meaning){ 0 });
-	}
+	vector_each(table, &parser->tables)
+		add_options(parser, *table);
+	if (command->perf_only)
+		add_perf_only(parser, command->perf_only);
 	// Last, so that perf's --itrace is not taken for the opposite of --no-itrace.
-	for (size_t i = 0; table_at(command, i); i++)
-		add_negations(parser, table_at(command, i));
+	add_opposites(parser);
 	vector_push(&parser->longs, (struct option){ 0 });
+}
+
+static struct error *parse_count(const char *typed, const char *argument, uint32_t *ret)
+{
+	uint64_t number;
+
+	if (!text_to_unsigned(text_of(argument), 10, &number))
+		return error_usage("%s: '%s' is not a whole number", typed, argument);
+	*ret = (uint32_t)MIN(number, INT32_MAX);
+	return NULL;
 }
 
 static struct error *apply(struct meaning meaning, const char *typed, const char *argument)
@@ -142,25 +157,37 @@ static struct error *apply(struct meaning meaning, const char *typed, const char
 		*spec->string = argument;
 	else if (spec->parse)
 		return spec->parse(meaning.is_negated ? "no" : argument);
-	else if (!argument || !text_to_unsigned(text_of(argument), 10, spec->number))
-		return error_usage("%s: '%s' is not a whole number", typed,
-				   argument ? argument : "");
+	else
+		return parse_count(typed, argument, spec->number);
 	return NULL;
+}
+
+static struct error *refuse(const struct parser *parser, const char *typed, const char *cause)
+{
+	const char *name = parser->command->name;
+
+	return error_usage("%s: %s; see `crosstrace %s%s--help`", typed, cause, name,
+			   *name ? " " : "");
+}
+
+// As in perf, an optional value may also be the next word.
+static const char *take_value(const struct parser *parser, const struct option_spec *spec,
+			      char **argv)
+{
+	bool is_detached = !optarg && argument_need(spec) == optional_argument &&
+			   !parser->command->operands && argv[optind] && argv[optind][0] != '-';
+
+	return is_detached ? argv[optind++] : optarg;
 }
 
 static struct error *take_option(struct parser *parser, int code, char **argv)
 {
-	const char *name = parser->command->name;
-
-	if (code == '?' || code == ':') {
-		const char *typed = optopt && optopt < FIRST_LONG_CODE
-					    ? arena_printf(&parser->arena, "-%c", optopt)
-					    : argv[optind - 1];
-
-		return error_usage("%s: %s; see `crosstrace %s --help`", typed,
-				   code == ':' ? "needs a value" : "unknown or ambiguous option",
-				   name);
-	}
+	if (code == '?' || code == ':')
+		return refuse(parser,
+			      optopt && optopt < FIRST_LONG_CODE
+				      ? arena_printf(&parser->arena, "-%c", optopt)
+				      : argv[optind - 1],
+			      code == ':' ? "needs a value" : "unknown or ambiguous option");
 	size_t index = (size_t)(code - FIRST_LONG_CODE);
 	bool is_long = code >= FIRST_LONG_CODE;
 	struct meaning meaning = is_long ? parser->meanings.items[index] : parser->letters[code];
@@ -169,22 +196,8 @@ static struct error *take_option(struct parser *parser, int code, char **argv)
 			: arena_printf(&parser->arena, "-%c", code);
 
 	if (!meaning.spec)
-		return error_usage(
-			"%s: perf has this option, but crosstrace does not; see `crosstrace %s --help`",
-			typed, name);
-	return apply(meaning, typed, optarg);
-}
-
-// As in perf, an optional value may also be the next word.
-static void take_detached_value(const struct parser *parser, int code, int argc, char **argv)
-{
-	const struct option_spec *spec =
-		code >= FIRST_LONG_CODE ? parser->meanings.items[code - FIRST_LONG_CODE].spec
-					: parser->letters[code].spec;
-
-	if (spec && argument_need(spec) == optional_argument && !optarg && optind < argc &&
-	    argv[optind][0] != '-' && !parser->command->operands)
-		optarg = argv[optind++];
+		return refuse(parser, typed, "perf has this option, but crosstrace does not");
+	return apply(meaning, typed, take_value(parser, meaning.spec, argv));
 }
 
 struct error *options_parse(const struct command *command, int argc, char **argv, char ***ret)
@@ -195,10 +208,8 @@ struct error *options_parse(const struct command *command, int argc, char **argv
 	parser_init(&parser, command);
 	optind = 0;
 	while ((code = getopt_long(argc, argv, buffer_terminate(&parser.shorts), parser.longs.items,
-				   NULL)) != -1) {
-		take_detached_value(&parser, code, argc, argv);
+				   NULL)) != -1)
 		TRY(take_option(&parser, code, argv));
-	}
 	*ret = wants_help ? NULL : argv + optind;
 	if (!wants_help && optind < argc && !command->operands)
 		return error_usage("'%s': %s takes no such argument; name an input with -i",
@@ -248,9 +259,8 @@ void options_print_help(const struct command *command)
 	printf("%s\n\nUsage: crosstrace %s [OPTIONS]%s%s\n\nOptions:\n", command->summary,
 	       command->name, command->operands ? " " : "",
 	       command->operands ? command->operands : "");
-	for (size_t i = 0; table_at(command, i); i++)
-		for (const struct option_spec *spec = table_at(command, i); option_is_row(spec);
-		     spec++)
+	vector_each(table, &parser.tables)
+		for (const struct option_spec *spec = *table; option_is_row(spec); spec++)
 			if (spec->help && is_in_force(&parser, spec))
 				print_option(spec,
 					     spec->letter &&

@@ -12,7 +12,7 @@ struct option_spec {
 	const char *help;     // NULL hides it
 	bool *flag;
 	const char **string;
-	uint64_t *number;
+	uint32_t *number; // no more than INT32_MAX, however large the argument
 	// Gets the argument, or NULL if there is none. For a flag's --no- form it gets "no".
 	struct error *(*parse)(const char *argument);
 };

@@ -77,8 +77,8 @@ static void on_bus_error(int number UNUSED)
 		"crosstrace: an input shrank or failed while it was being read; "
 		"wait for whatever writes it, and run this again\n";
 
-	if (write(STDERR_FILENO, message, sizeof(message) - 1) < 0 || output.partial_path)
-		output_discard(&output);
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+	output_discard(&output);
 	_exit(EXIT_FAILED);
 }
 

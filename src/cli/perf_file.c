@@ -95,6 +95,6 @@ const struct command stat_report_command = {
 	.examples = "crosstrace stat report -i stat.data\n",
 	.options = { input_options },
 	.perf_only =
-		"-A --no-aggr --per-cache --per-cluster --per-core --per-die --per-node --per-socket",
+		"-A --no-aggr --per-cache --per-cluster --per-core --per-die --per-node --per-socket --per-thread",
 	.run = run_stat_report,
 };

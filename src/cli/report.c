@@ -5,9 +5,8 @@
 #include "cli/commands.h"
 
 static struct report_options options = REPORT_DEFAULTS;
-static uint64_t max_stack = DEFAULT_MAX_STACK;
 static enum choice colour;
-static bool show_stats, show_dump, show_header, header_only, full_header, stdio;
+static bool show_stats, show_dump, show_header, header_only, full_header, ignored;
 
 static enum choice choice_of(const char *argument)
 {
@@ -29,6 +28,11 @@ static struct error *parse_group(const char *argument)
 static struct error *parse_call_graph(const char *argument)
 {
 	return graph_options_parse(argument ? argument : "", &options.graph);
+}
+
+static struct error *parse_no_call_graph(const char *argument UNUSED)
+{
+	return parse_call_graph("none");
 }
 
 static struct error *parse_inverted(const char *argument)
@@ -91,6 +95,7 @@ static const struct option_spec table_options[] = {
 	{ 0, "show-total-period", NULL, "Add the sum of periods", .flag = &options.show_period },
 	{ 0, "show-cpu-utilization", NULL, "Add the shares of kernel and user space",
 	  .flag = &options.show_cpu_modes },
+	{ 0, "showcpuutilization", NULL, NULL, .flag = &options.show_cpu_modes },
 	{ 0, "percent-limit", "PERCENT", "Leave out rows and branches below this",
 	  .parse = parse_percent_limit },
 	{ 0, "percentage", "absolute|relative", "Percentages of all samples, or of those shown",
@@ -116,9 +121,10 @@ static const struct option_spec table_options[] = {
 	{ 'g', "call-graph", "[LIST]",
 	  "graph, fractal, flat, folded or none; least percent; caller or callee",
 	  .parse = parse_call_graph },
+	{ 0, "no-call-graph", NULL, "The same as -g none", .parse = parse_no_call_graph },
 	{ 'G', "inverted", NULL, "The same as -g caller", .parse = parse_inverted },
 	{ 0, "max-stack", "N", "Use this many frames of each stack (default 127)",
-	  .number = &max_stack },
+	  .number = &options.stack.max_depth },
 	{ 0, "inline", NULL, "Show inlined functions (default)",
 	  .flag = &options.stack.with_inlined },
 	{ 0, "full-source-path", NULL, "Show source files with their folders",
@@ -131,7 +137,7 @@ static const struct option_spec table_options[] = {
 	{ 'w', "column-widths", "N,...", "Fix the widths of columns",
 	  .string = &options.column_widths },
 	{ 'q', "quiet", NULL, "Print only the rows", .flag = &options.quiet },
-	{ 0, "stdio", NULL, "Print text, as is always done", .flag = &stdio },
+	{ 0, "stdio", NULL, "Print text, as is always done", .flag = &ignored },
 	{ 0, "stdio-color", "[WHEN]", "always, never or auto (default)", .parse = parse_colour },
 	{ 0 },
 };
@@ -178,7 +184,6 @@ static struct error *run(char **operands UNUSED)
 
 	struct output *output = cli_stdout();
 
-	options.stack.max_depth = (uint32_t)MIN(max_stack, UINT32_MAX);
 	options.header_was_printed = show_header;
 	options.colour = colour == CHOICE_AUTOMATIC ? cli_use_colour() : colour == CHOICE_YES;
 	TRY(report_sink_create(&options, session_catalog(session), output, &sink));

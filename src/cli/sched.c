@@ -35,7 +35,7 @@ static struct error *parse_sort_order(void)
 
 	for (struct text rest = text_of(sort_order), item; text_split(&rest, ',', &item);) {
 		item = text_trim(item);
-		AUTO_FREE char *name = format_string("%.*s", (int)item.length, item.data);
+		AUTO_FREE char *name = format_string("%.*s", TEXT_ARGUMENTS(item));
 
 		TRY(options_choose("--sort", name, names, &key));
 		if (!(seen & 1U << key))
@@ -67,9 +67,8 @@ const struct command sched_latency_command = {
 
 // ---- timehist
 
-static struct timehist_options timehist = { .shows_stacks = true };
+static struct timehist_options timehist = { .shows_stacks = true, .max_stack = 5 };
 static bool shows_only_summary;
-static uint64_t max_stack = 5;
 
 static const struct option_spec timehist_options[] = {
 	{ 's', "summary", NULL, "Show only a summary for each thread",
@@ -85,7 +84,8 @@ static const struct option_spec timehist_options[] = {
 	{ 0, "show-prio", NULL, "Show priorities", .flag = &timehist.shows_priority },
 	{ 'g', "call-graph", NULL, "Show call stacks, if they were recorded (default)",
 	  .flag = &timehist.shows_stacks },
-	{ 0, "max-stack", "N", "Frames to show at most (default: 5)", .number = &max_stack },
+	{ 0, "max-stack", "N", "Frames to show at most (default: 5)",
+	  .number = &timehist.max_stack },
 	{ 'p', "pid", "LIST", "Only these processes", .string = &cli_session_options.filter.pids },
 	{ 't', "tid", "LIST", "Only these threads", .string = &cli_session_options.filter.tids },
 	{ 0 },
@@ -98,7 +98,6 @@ static struct error *run_timehist(char **operands UNUSED)
 
 	timehist.shows_runs = !shows_only_summary;
 	timehist.shows_summary |= shows_only_summary;
-	timehist.max_stack = (uint32_t)MIN(max_stack, INT32_MAX);
 	TRY(open_setting(&session, &setting));
 	return cli_run(session, timehist_sink_create(&setting, &timehist));
 }

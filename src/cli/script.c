@@ -5,8 +5,7 @@
 #include "views/script/columns.h"
 
 static struct field_choice fields;
-static struct script_options options = { .stack.with_inlined = true, .fields = &fields };
-static uint64_t max_stack = DEFAULT_MAX_STACK;
+static struct script_options options = { .stack = DEFAULT_STACK_OPTIONS, .fields = &fields };
 static const char *style_name;
 static bool as_json, has_fields, shows_header, shows_only_header, shows_full_header, dumps;
 static bool shown[9]; // by the bit numbers of enum shown_records
@@ -27,7 +26,8 @@ static const struct option_spec script_options[] = {
 	{ 0, "reltime", NULL, "Times from the first sample", .flag = &options.relative_time },
 	{ 0, "deltatime", NULL, "Times from the sample before", .flag = &options.delta_time },
 	{ 'G', "hide-call-graph", NULL, "Leave out call stacks", .flag = &options.hide_stacks },
-	{ 0, "max-stack", "N", "Frames to show at most (default: 127)", .number = &max_stack },
+	{ 0, "max-stack", "N", "Frames to show at most (default: 127)",
+	  .number = &options.stack.max_depth },
 	{ 0, "inline", NULL, "Show inlined calls in unwound stacks (default)",
 	  .flag = &options.stack.with_inlined },
 	{ 0, "full-source-path", NULL, "Show source files with their folders",
@@ -117,7 +117,6 @@ static struct error *run(char **operands UNUSED)
 		return error_usage("--reltime and --deltatime cannot be combined");
 	for (unsigned i = 0; i < ARRAY_LENGTH(shown); i++)
 		options.shown_records |= (unsigned)shown[i] << i;
-	options.stack.max_depth = (uint32_t)MIN(max_stack, UINT32_MAX);
 	options.raw_fields = cli_session_options.raw_fields;
 	cli_session_options.filter.time_is_relative = options.relative_time;
 	TRY(cli_open(&session));
@@ -141,7 +140,7 @@ const struct command script_command = {
 	.options = { script_options, input_options, symbol_options, filter_options },
 	.perf_only =
 		"-a --all-cpus -d --debug-mode -g --gen-script -l --list -L --Latency -s --script -v --verbose "
-		"--addr-range --call-ret-trace --call-trace --demangle-kernel --dlarg --dlfilter "
+		"--addr-range --addr2line --call-ret-trace --call-trace --demangle-kernel --dlarg --dlfilter "
 		"--dump-unsorted-raw-trace --graph-function --guest-code --guestkallsyms --guestmodules "
 		"--guestmount --guestvmlinux --insn-trace --itrace --list-dlfilters --max-blocks --per-event-dump "
 		"--show-kernel-path --show-on-off-events --stitch-lbr --stop-bt --switch-off --switch-on --xed",

@@ -27,7 +27,7 @@ static char *default_path(const char *input_path)
 		if (part.length && !text_is(part, ".") && !text_is(part, "..") &&
 		    !text_is(part, "-"))
 			name = part;
-	return format_string("%.*s.html", (int)name.length, name.data);
+	return format_string("%.*s.html", TEXT_ARGUMENTS(name));
 }
 
 static bool is_set(const char *variable)

@@ -69,8 +69,8 @@ static bool read_program(const struct site *site, struct program *program)
 		if (!read_word(site, address, &word))
 			return false;
 	}
-	if (!(word &
-	      IS_COMPACT)) { // a personality routine's address, then what GCC's routines take
+	if (!(word & IS_COMPACT)) {
+		// A personality routine's address, then what GCC's routines take.
 		address += 4;
 		if (!read_word(site, address, &word))
 			return false;
@@ -126,8 +126,8 @@ static int64_t stack_movement(uint8_t code, struct cursor *cursor)
 		return 0x204 + read_uleb128(cursor) * 4;
 	if (code == POP_VFP_X || code == POP_HIGH_VFP || code == POP_VFP)
 		return ((cursor_u8(cursor) & 0xf) + 1) * 8 + (code == POP_VFP_X ? 4 : 0);
-	if ((code & 0xf8) == 0xb8 ||
-	    (code & 0xf8) == 0xd0) // from d8 on, with and without a pad word
+	// From d8 on, with and without a pad word.
+	if ((code & 0xf8) == 0xb8 || (code & 0xf8) == 0xd0)
 		return ((code & 7) + 1) * 8 + (code < 0xd0 ? 4 : 0);
 	return 0;
 }

@@ -51,8 +51,7 @@ struct rule {
 	enum rule_kind kind;
 	uint32_t saved_count;
 	struct recovery cfa, return_address;
-	int32_t stack_offset; // the caller's stack pointer is at `cfa` plus this, unless it is
-			      // saved
+	int32_t stack_offset; // from `cfa` to the caller's stack pointer, unless that is saved
 	struct recovery *saved;
 };
 

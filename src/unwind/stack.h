@@ -11,6 +11,11 @@ struct stack_options {
 	bool with_inlined;  // as in perf, in the unwound part
 };
 
+#define DEFAULT_STACK_OPTIONS           \
+	{                               \
+		DEFAULT_MAX_STACK, true \
+	}
+
 // Callee first.
 struct stack {
 	const struct stack_entry *entries;

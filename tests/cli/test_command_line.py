@@ -23,6 +23,7 @@ class CommandLine(CommandTest):
 
     def test_statuses(self):
         self.assertIn("not a command", self.messages("frobnicate", status=2))
+        self.assertIn("`crosstrace --help`", self.messages("--frobnicate", status=2))
         self.assertIn("no perf.data or trace.dat", subprocess.run(
             [PROGRAM, "script"], cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True).stderr)
         self.assertIn("gone: cannot open: No such file", self.messages("script", "-i", "gone", status=1))
@@ -33,6 +34,26 @@ class CommandLine(CommandTest):
         for command in (["pack"], ["convert", "--to", "perf"]):
             self.assertIn("keeps the recorded times",
                           self.messages(*command, "-i", SCHED, "--time-offset", "1", "-o", "out", status=2))
+
+    def test_each_option_of_perf_is_taken_or_refused_by_name(self):
+        for line in (DATA / "perf/options-6.12.list").read_text().splitlines()[1:]:
+            name, options = line.split(": ")
+            lacking = self.output(*name.split(), "--help").partition("crosstrace lacks:")[2].split()
+            for option in {*options.split(), *lacking}:
+                said = self.messages(*name.split(), "--help", option, status=(0, 2))
+                self.assertNotIn("unknown or ambiguous", said)
+                self.assertEqual("perf has this option" in said, option in lacking, f"{name} {option}")
+
+    def test_so_is_its_opposite(self):
+        for words in ("report --no-source", "record --no-period", "record --bpf-event", "record --no-timestamp"):
+            self.assertIn("perf has this option", self.messages(*words.split(), "true", status=2))
+        report = ("report", "-i", DATA / "report/calls.data")
+        self.assertEqual(self.output(*report, "--no-call-graph"), self.output(*report, "-g", "none"))
+        self.assertNotEqual(self.output(*report, "--no-call-graph"), self.output(*report))
+
+    def test_a_mistake_in_a_filter_is_marked_on_one_line(self):
+        self.assertIn('\n  comm == "é" &&\\n\\tbogus == 1\n' + " " * 20 + "^\n",
+                      self.messages("script", "-i", SCHED, "--filter", 'comm == "é" &&\n\tbogus == 1', status=2))
 
     def test_a_compressed_trace_is_recognised(self):
         self.assertIn("through zcat", self.messages("script", "-i", "-", stdin=gzip.compress(SCHED.read_bytes()), status=1))

@@ -14,7 +14,7 @@ struct pcie_options {
 	struct ptt_clock clock;
 	struct device_names names;
 	bool csv;
-	uint64_t range_count; // how many of each device's busiest address ranges to show
+	uint32_t range_count; // how many of each device's busiest address ranges to show
 };
 
 struct sink *pcie_list_create(const struct pcie_options *options, struct output *output);

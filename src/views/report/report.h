@@ -66,18 +66,17 @@ struct report_options {
 	double percent_limit;
 	bool hide_unresolved, skip_empty;
 
-	uint64_t group_sort_index;
+	uint32_t group_sort_index;
 	uint64_t time_quantum; // nanoseconds
 	bool show_samples, show_period, show_cpu_modes;
 	bool nanoseconds, full_source_path;
 	bool quiet, colour, header_was_printed;
 };
 
-#define REPORT_DEFAULTS                                                       \
-	{                                                                     \
-		.children = true, .graph.threshold = 0.5, .skip_empty = true, \
-		.stack = { DEFAULT_MAX_STACK, .with_inlined = true },         \
-		.time_quantum = NS_PER_SECOND / 10                            \
+#define REPORT_DEFAULTS                                                            \
+	{                                                                          \
+		.children = true, .graph.threshold = 0.5, .skip_empty = true,      \
+		.stack = DEFAULT_STACK_OPTIONS, .time_quantum = NS_PER_SECOND / 10 \
 	}
 
 // A number from 0 to 100. The text must be part of a terminated string.

@@ -14,7 +14,7 @@ library_sources += files(
   'perf/write_release.c', 'perf/write_sink.c',
   'rtems/classes.c', 'rtems/console.c', 'rtems/dump.c', 'rtems/events.c', 'rtems/player.c',
   'rtems/reader.c', 'rtems/stream.c', 'rtems/timeline.c',
-  'tracedat/classes.c', 'tracedat/clock.c', 'tracedat/container.c', 'tracedat/page_spool.c',
-  'tracedat/reader.c', 'tracedat/salvage.c', 'tracedat/stream.c', 'tracedat/version6.c',
-  'tracedat/version7.c', 'tracedat/writer.c',
+  'tracedat/chunk.c', 'tracedat/classes.c', 'tracedat/clock.c', 'tracedat/container.c',
+  'tracedat/options.c', 'tracedat/page_spool.c', 'tracedat/reader.c', 'tracedat/salvage.c',
+  'tracedat/stream.c', 'tracedat/version6.c', 'tracedat/version7.c', 'tracedat/writer.c',
 )

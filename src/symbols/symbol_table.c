@@ -18,7 +18,7 @@ void symbol_table_reserve(struct symbol_table *table, size_t count)
 	table->items = reallocate(table->items, table->capacity, sizeof(*table->items));
 }
 
-void symbol_table_sort(struct symbol_table *table)
+static void sort_whole(struct symbol_table *table)
 {
 	struct symbol_entry *spare = reallocate(NULL, table->count, sizeof(*spare));
 
@@ -29,6 +29,29 @@ void symbol_table_sort(struct symbol_table *table)
 	} else {
 		free(spare);
 	}
+}
+
+// A kallsyms is in order up to the modules' symbols, so only those need to be sorted.
+void symbol_table_sort(struct symbol_table *table)
+{
+	struct symbol_table rest = { 0 };
+	size_t ordered = 1;
+
+	while (ordered < table->count &&
+	       table->items[ordered - 1].start <= table->items[ordered].start)
+		ordered++;
+	if (ordered >= table->count)
+		return;
+	if (ordered <= table->count / 2) {
+		sort_whole(table);
+		return;
+	}
+	symbol_table_reserve(&rest, table->count - ordered);
+	for (size_t i = ordered; i < table->count; i++)
+		rest.items[rest.count++] = table->items[i];
+	table->count = ordered;
+	symbol_table_merge(table, &rest);
+	vector_deinit(&rest);
 }
 
 void symbol_table_merge(struct symbol_table *table, struct symbol_table *more)

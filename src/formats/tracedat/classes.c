@@ -11,8 +11,7 @@ static void decode_with_instance(const struct event *event, struct arena *scratc
 	struct text name = cls->tracepoint->data->instances.items[event->format_flags].raw;
 	size_t last = cls->field_count - 1;
 
-	for (size_t i = 0; i < last; i++)
-		values[i] = field_read(&cls->fields[i], event->payload, cls->big_endian, scratch);
+	fields_read(cls->fields, last, event->payload, cls->big_endian, scratch, values);
 	values[last] = (struct value){ .field = &cls->fields[last],
 				       .characters = name.data,
 				       .count = name.length };

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
-
 static int compare_places(const void *a, const void *b)
 {
 	const struct cpu_pages *const *first = a, *const *second = b;
@@ -86,58 +84,6 @@ struct cursor container_cursor(const struct container *container, uint64_t offse
 	return cursor;
 }
 
-// trace-cmd 3.3 writes 0 for both sizes on a big-endian 64-bit machine. Such a chunk ends where
-// the next begins: with those zeros again, and the same signature.
-static size_t unsized_chunk_length(struct bytes rest)
-{
-	uint8_t next[10] = { 0 };
-
-	if (rest.size < 2)
-		return rest.size;
-	memcpy(next + 8, rest.data, 2);
-	const uint8_t *found = memmem(rest.data, rest.size, next, sizeof(next));
-
-	return found ? (size_t)(found - rest.data) : rest.size;
-}
-
-struct bytes chunk_take(struct cursor *cursor, bool *is_cut)
-{
-	size_t size = cursor_u32(cursor);
-
-	cursor_skip(cursor, 4); // the size of its content
-	if (!size)
-		size = unsized_chunk_length((struct bytes){ cursor->position, cursor->left });
-	*is_cut = cursor->overrun || size > cursor->left;
-	return cursor_bytes(cursor, MIN(size, cursor->left));
-}
-
-struct error *chunk_decompress(struct decompressor *decompressor, struct bytes chunk, bool is_cut,
-			       struct room room, struct buffer *out)
-{
-	size_t start = out->length;
-
-	if (!decompressor)
-		return error_failed("data is marked as compressed in a file that names no method");
-	decompressor_reset(decompressor);
-	struct error *error = decompressor_feed(decompressor, &chunk, room.size + 1, out);
-
-	if (out->length - start > room.size) {
-		error = error_first(
-			error,
-			error_failed(
-				"compressed data grows past the %zu KiB that the limit (%s) leaves it",
-				room.size >> 10, room.limit_name));
-	} else if (decompressor_at_end(decompressor)) {
-		error_destroy(error); // at the padding after it
-		return NULL;
-	} else if (!is_cut) {
-		error = error_first(error, error_failed("compressed data ends early"));
-	}
-	if (error)
-		out->length = start;
-	return error;
-}
-
 struct error *container_use_headers(struct container *container)
 {
 	const struct tracing_data *data = container->data;
@@ -151,85 +97,6 @@ struct error *container_use_headers(struct container *container)
 		return error_failed(
 			"its ring buffer is that of Linux 2.6.30 or earlier, which only trace-cmd reads");
 	return NULL;
-}
-
-// "Linux HOST RELEASE MACHINE"
-static void read_uname(struct trace *trace, struct text rest)
-{
-	const char **targets[] = { &trace->os_name, &trace->hostname, &trace->os_release };
-	struct text word;
-
-	for (size_t i = 0; i < ARRAY_LENGTH(targets) && text_split(&rest, ' ', &word); i++)
-		*targets[i] = arena_string(&trace->arena, word);
-	if (rest.length)
-		trace_set_machine(trace, rest);
-}
-
-// Either a heading that names an instance, or one CPU's stats file.
-static void read_statistics(struct container *container, struct text rest)
-{
-	struct cpu_statistics *next = &container->next_statistics;
-	struct text line;
-	uint64_t number;
-
-	next->cpu = -1;
-	next->event_count = 0;
-	while (text_next_line(&rest, &line)) {
-		if (text_consume(&line, TEXT("Buffer: ")))
-			*next = (struct cpu_statistics){ next->ordinal + 1, line, -1, 0 };
-		else if (text_consume(&line, TEXT("CPU: ")) && text_to_unsigned(line, 10, &number))
-			next->cpu = (int32_t)MIN(number, MAX_CPU_STREAMS);
-		else if (text_consume(&line, TEXT("read events: ")) &&
-			 text_to_unsigned(line, 10, &number))
-			next->event_count = number;
-	}
-	if (next->cpu >= 0 && next->event_count)
-		vector_push(&container->statistics, *next);
-}
-
-void container_read_option(struct container *container, uint16_t id, struct bytes content)
-{
-	struct cursor cursor = cursor_over(content, container->data->big_endian);
-	struct trace *trace = container->trace;
-	struct text text = text_of_bytes(content);
-	int64_t offset;
-
-	switch (id) {
-	case OPTION_DATE:
-	case OPTION_OFFSET:
-		if (!text_to_signed(text_trim(text), 0, &offset))
-			break;
-		container->clock.offset += (uint64_t)offset * (id == OPTION_DATE ? 1000 : 1);
-		container->clock.has_date |= id == OPTION_DATE;
-		break;
-	case OPTION_CPU_STATISTICS:
-		read_statistics(container, text);
-		break;
-	case OPTION_TRACE_CLOCK:
-		clock_set_name(&container->clock, text);
-		break;
-	case OPTION_UNAME:
-		read_uname(trace, text);
-		break;
-	case OPTION_CPU_COUNT:
-		// One fork of trace-cmd gave this number to a text of its own.
-		if (content.size == 4)
-			trace->cpu_count = cursor_u32(&cursor);
-		break;
-	case OPTION_VERSION:
-		trace_add_property(trace, "trace-cmd", arena_string(&trace->arena, text));
-		break;
-	case OPTION_TIME_SHIFT:
-		if (!clock_read_time_shift(&container->clock, &cursor))
-			trace_damage(trace, 0,
-				     "the time shift is damaged; times are the guest's own");
-		break;
-	case OPTION_TSC_TO_NANOSECONDS:
-		clock_read_scale(&container->clock, &cursor);
-		break;
-	default:
-		break;
-	}
 }
 
 struct error *container_add_instance(struct container *container, struct text name, uint16_t *ret)

@@ -3,8 +3,8 @@
 // Version 6 has these in a fixed order. Version 7 has sections, which options point to.
 #pragma once
 
-#include "base/compression.h"
 #include "base/input.h"
+#include "formats/tracedat/chunk.h"
 #include "formats/tracedat/clock.h"
 #include "formats/tracedat/ring_page.h"
 #include "tracepoint/tracing_data.h"
@@ -13,14 +13,6 @@
 #define MAX_RING_PAGE_SIZE ((uint32_t)16 << 20)
 #define MAX_INSTANCES 1024
 #define MAX_CPU_STREAMS 65536 // in all instances together
-
-#define CHUNK_COUNT_SIZE 4 // of the count that leads compressed pages
-
-// One chunk's share of a limit on decompressed data.
-struct room {
-	size_t size;
-	const char *limit_name;
-};
 
 // The marks of version 6. Each takes ten bytes, with its terminator.
 #define MARK_OPTIONS "options  "
@@ -92,12 +84,6 @@ static inline uint64_t container_offset(const struct container *container, const
 bool container_report(const struct container *container, const void *place, struct error *error);
 // Over the file from `offset` on.
 struct cursor container_cursor(const struct container *container, uint64_t offset);
-
-// Takes one chunk off the front without reading it: two sizes, then compressed bytes.
-struct bytes chunk_take(struct cursor *cursor, bool *is_cut);
-// Appends its content. Of a chunk that is cut short, that is as much as can be had.
-struct error *chunk_decompress(struct decompressor *decompressor, struct bytes chunk, bool is_cut,
-			       struct room room, struct buffer *out);
 
 // What the two versions share.
 struct error *container_use_headers(struct container *container);

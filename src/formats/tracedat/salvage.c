@@ -8,10 +8,9 @@
 static size_t chunked_length(struct cursor cursor)
 {
 	size_t size = cursor.left;
-	bool is_cut = false;
 
-	for (uint32_t count = cursor_u32(&cursor); count && !is_cut; count--)
-		chunk_take(&cursor, &is_cut);
+	for (uint32_t count = cursor_u32(&cursor); count && cursor.left; count--)
+		chunk_take(&cursor);
 	return size - cursor.left;
 }
 

@@ -33,20 +33,18 @@ static void report_loss(const struct stream *stream, const struct container *con
 
 static bool read_chunk(struct stream *stream, const struct container *container)
 {
-	bool is_cut;
-
-	if (stream->chunks.left <= 8)
+	if (stream->chunks.left <= CHUNK_HEADER_SIZE)
 		return false;
 	stream->place = stream->chunks.position;
 	stream->chunk.length = 0;
-	struct bytes chunk = chunk_take(&stream->chunks, &is_cut);
+	struct compressed_chunk chunk = chunk_take(&stream->chunks);
 	struct room room = { MAX_CHUNK_MEMORY / container->cpus.count, "MAX_CHUNK_MEMORY" };
 	struct error *error =
-		chunk_decompress(container->decompressor, chunk, is_cut, room, &stream->chunk);
+		chunk_decompress(container->decompressor, chunk, room, &stream->chunk);
 
 	if (error)
 		report_loss(stream, container, error->message, "the events in this chunk are lost");
-	else if (is_cut && !stream->source.is_cut)
+	else if (chunk.is_cut && !stream->source.is_cut)
 		report_loss(stream, container, "a chunk runs past the end of the data",
 			    "the events after it are lost");
 	error_destroy(error);
@@ -57,10 +55,11 @@ static bool read_chunk(struct stream *stream, const struct container *container)
 static void release_behind(struct stream *stream, const struct container *container)
 {
 	size_t half = MAX(MAPPED_WINDOW / container->cpus.count, SMALLEST_WINDOW) / 2;
+	size_t behind = (size_t)(stream->place - stream->released);
 
-	if ((size_t)(stream->place - stream->released) >= 2 * half) {
-		input_release(container->input, (struct bytes){ stream->released, half });
-		stream->released += half;
+	if (behind >= 2 * half) {
+		input_release(container->input, (struct bytes){ stream->released, behind - half });
+		stream->released += behind - half;
 	}
 }
 

@@ -10,9 +10,8 @@
 struct stream {
 	struct cpu_pages source;
 	struct ring_page page;
-	struct bytes
-		event; // the next; if the source is compressed, valid until the stream moves on
-	uint64_t time; // of that
+	struct bytes event; // the next; in a chunk, valid only until the stream moves on
+	uint64_t time;      // of that
 	bool follows_loss;
 	uint64_t lost_count;
 

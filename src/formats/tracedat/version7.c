@@ -9,7 +9,7 @@
 struct section {
 	const uint8_t *start;
 	uint16_t id;
-	bool is_compressed, is_cut;
+	bool is_compressed;
 	struct bytes content;
 };
 
@@ -28,7 +28,6 @@ static bool take_section(struct cursor *cursor, struct section *ret)
 	cursor_skip(cursor, 4); // its description
 	uint64_t size = cursor_u64(cursor);
 
-	ret->is_cut = size > cursor->left;
 	ret->content = cursor_bytes(cursor, MIN(size, cursor->left));
 	return !cursor->overrun;
 }
@@ -67,13 +66,13 @@ static struct cursor section_cursor(struct container *container, const struct se
 		allowed -= earlier->length;
 	if (section->id == OPTION_BUFFER_TEXT)
 		cursor_skip(&cursor, CHUNK_COUNT_SIZE);
-	for (bool is_cut; cursor.left;) {
-		struct bytes chunk = chunk_take(&cursor, &is_cut);
+	while (cursor.left) {
+		struct compressed_chunk chunk = chunk_take(&cursor);
 		struct room room = { allowed - content.length, "MAX_SECTION_SIZE" };
 
-		if (container_report(container, section->start,
-				     chunk_decompress(container->decompressor, chunk, is_cut, room,
-						      &content)))
+		if (container_report(
+			    container, section->start,
+			    chunk_decompress(container->decompressor, chunk, room, &content)))
 			break;
 	}
 	vector_push(&container->decompressed, content);

@@ -19,6 +19,31 @@ static void assert_named(const struct symbol_table *table, uint64_t address, con
 	assert_buffer_is(&name, expected);
 }
 
+// Each symbol's size is its place before sorting.
+static void assert_stably_sorted(const struct symbol_table *table, size_t count)
+{
+	assert_int_equal(table->count, count);
+	for (const struct symbol_entry *entry = table->items; entry + 1 < table->items + count;
+	     entry++)
+		assert_true(entry[0].start < entry[1].start ||
+			    (entry[0].start == entry[1].start && entry[0].size < entry[1].size));
+}
+
+TEST(a_table_may_start_in_order_for_any_length)
+{
+	uint64_t seed = 1;
+
+	for (size_t ordered = 0; ordered <= 40; ordered++) {
+		AUTO_TABLE table = { 0 };
+
+		for (size_t i = 0; i < 40; i++)
+			symbol_table_add(&table, i < ordered ? i / 2 : random_below(&seed, 20), i,
+					 TEXT(""), 0);
+		symbol_table_sort(&table);
+		assert_stably_sorted(&table, 40);
+	}
+}
+
 TEST(sorting_and_merging_keep_the_order_of_aliases)
 {
 	AUTO_TABLE table = { 0 }, more = { 0 };
@@ -29,11 +54,7 @@ TEST(sorting_and_merging_keep_the_order_of_aliases)
 				 random_below(&seed, 8) << random_below(&seed, 62), i, TEXT(""), 0);
 	symbol_table_sort(&table);
 	symbol_table_merge(&table, &more);
-	assert_int_equal(table.count, 3000);
-	for (const struct symbol_entry *entry = table.items; entry + 1 < table.items + 3000;
-	     entry++)
-		assert_true(entry[0].start < entry[1].start ||
-			    (entry[0].start == entry[1].start && entry[0].size < entry[1].size));
+	assert_stably_sorted(&table, 3000);
 }
 
 TEST(each_of_perfs_rules_for_aliases_outranks_the_next)
@@ -137,7 +158,8 @@ TEST(a_perf_map_has_names_with_blanks_and_its_last_word_counts)
 	assert_named(&table, 0x7f1f, "JS:*hot a.js:1");
 }
 
-RUN_TESTS(cmocka_unit_test(sorting_and_merging_keep_the_order_of_aliases),
+RUN_TESTS(cmocka_unit_test(a_table_may_start_in_order_for_any_length),
+	  cmocka_unit_test(sorting_and_merging_keep_the_order_of_aliases),
 	  cmocka_unit_test(each_of_perfs_rules_for_aliases_outranks_the_next),
 	  cmocka_unit_test(a_symbol_ends_by_its_size_its_section_or_the_next),
 	  cmocka_unit_test(kallsyms_as_kernels_and_editors_write_it),

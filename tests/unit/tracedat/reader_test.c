@@ -1,6 +1,5 @@
 // What depends on the host's byte order and word size. tests/cli/test_tracedat.py has the rest.
-#include "formats/tracedat/clock.h"
-#include "formats/tracedat/ring_page.h"
+#include "formats/tracedat/stream.h"
 #include "pipeline/session.h"
 #include "testing.h"
 
@@ -53,6 +52,23 @@ TEST(scaling_keeps_the_high_bits_of_the_product)
 			 UINT64_C(0x7f6e5d44c3b2a190));
 }
 
-RUN_TESTS(cmocka_unit_test(a_recording_gives_named_and_timed_events),
+TEST(pages_are_released_as_fast_as_they_are_read_with_many_cpus)
+{
+	size_t page_size = (size_t)64 << 10, size = 20 * page_size;
+	AUTO_FREE uint8_t *pages = allocate(size, 1);
+	struct input input = { .content = { pages, size } };
+	struct container container = { .input = &input,
+				       .ring = { false, 8, 16 },
+				       .cpus.count = 256 };
+	struct stream stream;
+
+	stream_init(&stream, &container,
+		    (struct cpu_pages){ .page_size = (uint32_t)page_size, .bytes = input.content });
+	assert_false(stream_advance(&stream, &container));
+	assert_in_range(stream.released - pages, size - 2 * page_size, size - page_size);
+}
+
+RUN_TESTS(cmocka_unit_test(pages_are_released_as_fast_as_they_are_read_with_many_cpus),
+	  cmocka_unit_test(a_recording_gives_named_and_timed_events),
 	  cmocka_unit_test(a_big_endian_page_has_its_type_in_the_high_bits),
 	  cmocka_unit_test(scaling_keeps_the_high_bits_of_the_product))

@@ -20,6 +20,7 @@ const char *xt_version(void);
 // A function that can fail returns NULL, or an error for the caller to free.
 struct xt_error;
 
+// Safe to print, as are the messages that on_message gets.
 const char *xt_error_message(const struct xt_error *error);
 void xt_error_free(struct xt_error *error);
 

@@ -65,6 +65,7 @@ const struct xt_value *xt_event_fields(const struct xt_event *event)
 	return arena_copy(scratch, &value, sizeof(value));
 }
 
+// An xt_value is a value.
 static const struct value *inner(const struct xt_value *value)
 {
 	return (const struct value *)value;

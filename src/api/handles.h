@@ -18,9 +18,3 @@ struct xt_trace {
 	size_t next; // in the batch
 	struct batch batch;
 };
-
-// An xt_error is an error, and an xt_value a value.
-static inline struct xt_error *public_error(struct error *error)
-{
-	return (struct xt_error *)error;
-}

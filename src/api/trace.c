@@ -1,5 +1,6 @@
 // Opening a trace, stepping through it and writing it out.
 #include "api/handles.h"
+#include "base/escape.h"
 #include "formats/ctf/constants.h"
 #include "formats/ctf/write.h"
 #include "formats/perf/write_sink.h"
@@ -7,6 +8,19 @@
 const char *xt_version(void)
 {
 	return CROSSTRACE_VERSION;
+}
+
+// An xt_error is an error whose message, which may quote a trace, is safe to print.
+static struct xt_error *public_error(struct error *error)
+{
+	struct buffer plain = { 0 };
+
+	if (!error)
+		return NULL;
+	buffer_plain_lines(&plain, text_of(error->message));
+	free(error->message);
+	error->message = buffer_terminate(&plain);
+	return (struct xt_error *)error;
 }
 
 const char *xt_error_message(const struct xt_error *error)

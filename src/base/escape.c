@@ -94,6 +94,14 @@ void buffer_plain(struct buffer *buffer, struct text text)
 	escape(buffer, text, put_plain);
 }
 
+void buffer_plain_lines(struct buffer *buffer, struct text text)
+{
+	for (struct text line; text_split(&text, '\n', &line);) {
+		buffer_plain(buffer, line);
+		buffer_string(buffer, text.length ? "\n" : "");
+	}
+}
+
 ALWAYS_INLINE char *put_json(char *to, uint8_t byte)
 {
 	if (unlikely(byte >= 0x80))

@@ -8,6 +8,8 @@
 bool text_is_plain(struct text text);
 // For a terminal or one line of a file: control characters become \n, \t, \r or \xNN.
 void buffer_plain(struct buffer *buffer, struct text text);
+// Likewise, but line breaks stay: a message has some, to point into what was typed.
+void buffer_plain_lines(struct buffer *buffer, struct text text);
 // A JSON string with its quotes. '<' is escaped too, so it is safe within a <script> element.
 void buffer_json_string(struct buffer *buffer, struct text text);
 // Character data or an attribute value in HTML or XML.

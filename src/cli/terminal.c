@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "base/text.h"
 
 #define PROGRESS_DELAY_MS 500
 #define PROGRESS_INTERVAL_MS 100
@@ -73,18 +72,14 @@ void cli_message(const char *format, ...)
 {
 	AUTO_BUFFER message = { 0 };
 	va_list arguments;
-	struct text line;
 
 	va_start(arguments, format);
 	buffer_vprintf(&message, format, arguments);
 	va_end(arguments);
 	pthread_mutex_lock(&lock);
 	buffer_string(&held_messages, "crosstrace: ");
-	// A message may quote a trace. Its own line breaks stay, to point into what was typed.
-	for (struct text rest = buffer_as_text(&message); text_split(&rest, '\n', &line);) {
-		buffer_plain(&held_messages, line);
-		buffer_char(&held_messages, '\n');
-	}
+	buffer_plain_lines(&held_messages, buffer_as_text(&message)); // it may quote a trace
+	buffer_char(&held_messages, '\n');
 	if (!pager) {
 		clear_progress();
 		fputs(buffer_terminate(&held_messages), stderr);

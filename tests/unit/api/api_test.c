@@ -79,6 +79,15 @@ TEST(a_missing_file_is_an_error)
 	xt_error_free(error);
 }
 
+TEST(a_message_is_safe_to_print)
+{
+	struct xt_trace *trace;
+	struct xt_error *error = xt_open("absent\033[2J", NULL, &trace);
+
+	assert_non_null(strstr(xt_error_message(error), "absent\\x1b[2J: cannot open"));
+	xt_error_free(error);
+}
+
 TEST(a_trace_is_written_in_the_other_byte_order_once)
 {
 	char path[] = "/tmp/crosstrace-api-XXXXXX";
@@ -102,4 +111,5 @@ TEST(a_trace_is_written_in_the_other_byte_order_once)
 RUN_TESTS(cmocka_unit_test(an_event_has_a_header_fields_and_a_place),
 	  cmocka_unit_test(options_without_a_size_are_refused),
 	  cmocka_unit_test(a_filter_selects_events), cmocka_unit_test(a_missing_file_is_an_error),
+	  cmocka_unit_test(a_message_is_safe_to_print),
 	  cmocka_unit_test(a_trace_is_written_in_the_other_byte_order_once))

@@ -34,6 +34,14 @@ static inline void *arena_take(struct arena *arena, size_t size)
 	return piece;
 }
 
+// The end of the latest piece; a multiple of 8.
+static inline void arena_give_back(struct arena *arena, size_t size)
+{
+	arena->next -= size;
+	arena->left += size;
+	arena->used -= size;
+}
+
 static inline void *arena_zeroed(struct arena *arena, size_t size)
 {
 	return memset(arena_take(arena, size), 0, size);

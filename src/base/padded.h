@@ -14,6 +14,15 @@ static inline struct text padded_text(struct arena *arena, struct text text)
 	return (struct text){ copy, text.length };
 }
 
+// Likewise, but the arena's next pieces are the padding, so only its own thread may print it.
+static inline struct text padded_text_packed(struct arena *arena, struct text text)
+{
+	struct text copy = padded_text(arena, text);
+
+	arena_give_back(arena, PUT_SLACK);
+	return copy;
+}
+
 ALWAYS_INLINE char *put_padded(char *to, struct text padded)
 {
 	if (likely(padded.length))

@@ -121,6 +121,8 @@ struct error *session_run(struct session *session, struct sink *sink)
 		   sink->keeps_aux_undecoded ? sink->kinds & ~KIND(EVENT_SAMPLE) : sink->kinds);
 	for (unsigned i = 0; i < work.worker_count; i++) {
 		session->workers[i] = worker_create(i);
+		if (sink->merges_unmapped)
+			resolver_merge_unmapped(session->workers[i]->resolver);
 		unwinders[i] = session->workers[i]->unwinder;
 	}
 	TRY(crew_run(&work));
@@ -131,8 +133,10 @@ struct error *session_run(struct session *session, struct sink *sink)
 
 struct worker *session_worker(struct session *session)
 {
-	if (!session->workers[0])
+	if (!session->workers[0]) {
 		session->workers[0] = worker_create(0);
+		resolver_merge_unmapped(session->workers[0]->resolver);
+	}
 	return session->workers[0];
 }
 

@@ -22,9 +22,9 @@ static const struct address_space *node(struct arena *arena, const struct mappin
 	return arena_copy(arena, &made, sizeof(made));
 }
 
-static uint64_t priority(const struct address_space *space)
+static uint64_t priority(const struct mapping *mapping)
 {
-	return hash_integer(hash_integer(space->mapping->start));
+	return hash_integer(hash_integer(mapping->start));
 }
 
 // The mappings that start below `address`, and the rest.
@@ -52,16 +52,32 @@ static const struct address_space *join(struct arena *arena, const struct addres
 {
 	if (!lower || !higher)
 		return lower ? lower : higher;
-	if (priority(lower) > priority(higher))
+	if (priority(lower->mapping) > priority(higher->mapping))
 		return node(arena, lower->mapping, lower->lower,
 			    join(arena, lower->higher, higher));
 	return node(arena, higher->mapping, join(arena, lower, higher->lower), higher->higher);
 }
 
-// Appends the part of `mapping` from `start` to `end`, if there is any.
-static const struct address_space *append(struct arena *arena, const struct address_space *space,
-					  const struct mapping *mapping, uint64_t start,
-					  uint64_t end)
+// Copies only the path to the new node. Nothing may overlap it.
+static const struct address_space *insert(struct arena *arena, const struct address_space *space,
+					  const struct mapping *mapping)
+{
+	if (!space || priority(mapping) > priority(space->mapping)) {
+		struct halves halves = split(arena, space, mapping->start);
+
+		return node(arena, mapping, halves.lower, halves.higher);
+	}
+	if (mapping->start < space->mapping->start)
+		return node(arena, space->mapping, insert(arena, space->lower, mapping),
+			    space->higher);
+	return node(arena, space->mapping, space->lower, insert(arena, space->higher, mapping));
+}
+
+// The part of `mapping` from `start` to `end`, if there is any.
+static const struct address_space *insert_part(struct arena *arena,
+					       const struct address_space *space,
+					       const struct mapping *mapping, uint64_t start,
+					       uint64_t end)
 {
 	if (start >= end || !mapping->module)
 		return space;
@@ -70,7 +86,22 @@ static const struct address_space *append(struct arena *arena, const struct addr
 	part->start = start;
 	part->end = end;
 	part->file_offset += start - mapping->start;
-	return join(arena, space, node(arena, part, NULL, NULL));
+	return insert(arena, space, part);
+}
+
+static const struct address_space *unmap(struct arena *arena, const struct address_space *space,
+					 uint64_t start, uint64_t end)
+{
+	const struct mapping *first = address_space_next(space, start);
+
+	if (!first || first->start >= end)
+		return space;
+	const struct mapping *last = address_space_find(space, end - 1);
+	struct halves halves = split(arena, space, first->start);
+
+	space = join(arena, halves.lower, split(arena, halves.higher, end).higher);
+	space = insert_part(arena, space, first, first->start, start);
+	return last ? insert_part(arena, space, last, end, last->end) : space;
 }
 
 const struct address_space *address_space_map(const struct address_space *space,
@@ -78,17 +109,8 @@ const struct address_space *address_space_map(const struct address_space *space,
 {
 	if (mapping->start >= mapping->end)
 		return space;
-	const struct mapping *first = address_space_find(space, mapping->start);
-	const struct mapping *last = address_space_find(space, mapping->end - 1);
-	struct halves halves = split(arena, space, first ? first->start : mapping->start);
-	const struct address_space *result = halves.lower;
-
-	if (first)
-		result = append(arena, result, first, first->start, mapping->start);
-	result = append(arena, result, mapping, mapping->start, mapping->end);
-	if (last)
-		result = append(arena, result, last, mapping->end, last->end);
-	return join(arena, result, split(arena, halves.higher, mapping->end).higher);
+	return insert_part(arena, unmap(arena, space, mapping->start, mapping->end), mapping,
+			   mapping->start, mapping->end);
 }
 
 const struct mapping *address_space_next(const struct address_space *space, uint64_t address)

@@ -1,5 +1,5 @@
 // What unwinding reads from a module's files. Any thread may call these, and they load the module
-// if need be. Addresses are ELF addresses, as in `frame.elf_address`.
+// if need be. Addresses are ELF addresses, as from frame_elf_address.
 #pragma once
 
 #include "symbols/elf.h"

@@ -71,6 +71,15 @@ static void load_by_kind(struct module_state *state)
 	}
 }
 
+// Loading reads whole tables, of which only a few names are needed again.
+static void release_pages(const struct module_state *state)
+{
+	const struct input *inputs[] = { &state->binary.input, &state->debug.input, &state->list };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(inputs); i++)
+		input_release(inputs[i], inputs[i]->content);
+}
+
 struct module_state *module_load(struct module_state *state)
 {
 	if (state->is_loaded)
@@ -81,6 +90,7 @@ struct module_state *module_load(struct module_state *state)
 		if (!load_packed(state))
 			load_by_kind(state);
 		symbol_table_sort(&state->symbols);
+		release_pages(state);
 		state->is_loaded = true;
 	}
 	pthread_mutex_unlock(&state->lock);

@@ -15,6 +15,7 @@ struct module_frames {
 	struct table by_address;
 	struct module *module; // NULL for the addresses that are in none
 	bool is_kernel;
+	struct text unnamed_label;
 };
 
 // A mapping, or one address outside all of them. Address spaces never change, so it cannot go
@@ -40,16 +41,13 @@ struct frame_source {
 	bool knows_line;
 };
 
-struct own_frame {
-	struct frame frame;
-	struct frame_source *source; // most frames never need one
-};
-
 struct resolver {
 	struct region regions[2][1 << REGION_CACHE_BITS]; // of user space, and of the kernel
 	struct table modules;                             // struct module_frames
 	VECTOR(struct query) queries;
+	VECTOR(struct frame_source *) sources; // by frame; most never need one
 	uint32_t frame_count;
+	bool merges_unmapped;
 	struct arena arena;
 	struct buffer text;
 };
@@ -67,17 +65,32 @@ void resolver_destroy(struct resolver *resolver)
 		table_deinit(&frames->by_address);
 	table_deinit(&resolver->modules);
 	vector_deinit(&resolver->queries);
+	vector_deinit(&resolver->sources);
 	arena_deinit(&resolver->arena);
 	buffer_deinit(&resolver->text);
 	free(resolver);
 }
 
-static struct own_frame *own_frame_of(const struct frame *frame)
+void resolver_merge_unmapped(struct resolver *resolver)
 {
-	return CONTAINER_OF(frame, struct own_frame, frame);
+	resolver->merges_unmapped = true;
 }
 
-struct text frame_render(struct resolver *resolver, const struct frame *frame)
+static struct module_frames *frames_of(struct resolver *resolver, struct module *module,
+				       bool is_kernel)
+{
+	uint64_t key = (uintptr_t)module + is_kernel;
+	struct module_frames *frames = table_get(&resolver->modules, key);
+
+	if (!frames) {
+		frames = ARENA_NEW(&resolver->arena, struct module_frames);
+		*frames = (struct module_frames){ .module = module, .is_kernel = is_kernel };
+		table_put(&resolver->modules, key, frames);
+	}
+	return frames;
+}
+
+static struct text make_label(struct resolver *resolver, const struct frame *frame)
 {
 	struct buffer *text = &resolver->text;
 
@@ -93,18 +106,42 @@ struct text frame_render(struct resolver *resolver, const struct frame *frame)
 	else
 		buffer_text(text, frame->module ? frame->module->path.plain : TEXT("[unknown]"));
 	buffer_char(text, ')');
-	return own_frame_of(frame)->frame.text =
-		       padded_text(&resolver->arena, buffer_as_text(text));
+	return padded_text_packed(&resolver->arena, buffer_as_text(text));
+}
+
+static struct text unnamed_label(struct resolver *resolver, const struct frame *frame)
+{
+	struct module_frames *frames = frames_of(resolver, frame->module, frame->is_kernel);
+
+	if (!frames->unnamed_label.data)
+		frames->unnamed_label = make_label(resolver, frame);
+	return frames->unnamed_label;
+}
+
+void frame_render(struct resolver *resolver, const struct frame *frame)
+{
+	struct text label = (frame->symbol ? make_label : unnamed_label)(resolver, frame);
+	struct frame *own = (struct frame *)frame;
+
+	own->label = label.data;
+	own->label_length = (uint32_t)label.length;
+}
+
+bool frame_elf_address(const struct frame *frame, uint64_t *ret)
+{
+	const struct module_state *state = frame->module ? state_of(frame->module) : NULL;
+
+	return state && object_file_is_open(&state->binary) &&
+	       module_link_address(state, frame->address, ret);
 }
 
 static struct frame *add_frame(struct resolver *resolver, const struct frame *model)
 {
-	struct own_frame *own = ARENA_NEW(&resolver->arena, struct own_frame);
+	struct frame *frame = arena_copy(&resolver->arena, model, sizeof(*model));
 
-	own->frame = *model;
-	own->frame.id = resolver->frame_count++;
-	own->frame.text = (struct text){ 0 };
-	return &own->frame;
+	frame->id = resolver->frame_count++;
+	frame->label = NULL;
+	return frame;
 }
 
 static void name_frame(struct frame *frame)
@@ -112,11 +149,9 @@ static void name_frame(struct frame *frame)
 	struct module_state *state = module_load(state_of(frame->module));
 
 	module_note_missing(state);
-	frame->has_elf_address = object_file_is_open(&state->binary) &&
-				 module_link_address(state, frame->address, &frame->elf_address);
 	frame->symbol = module_find_symbol(state, frame->address);
-	if (frame->symbol)
-		frame->symbol_offset = frame->address - frame->symbol->start;
+	if (frame->symbol) // no symbol is larger
+		frame->symbol_offset = (uint32_t)(frame->address - frame->symbol->start);
 }
 
 static __attribute__((noinline)) const struct frame *
@@ -131,20 +166,6 @@ new_frame(struct resolver *resolver, struct module_frames *frames, uint64_t addr
 		name_frame(frame);
 	table_add(&frames->by_address, hash_integer(address), frame);
 	return frame;
-}
-
-static struct module_frames *frames_of(struct resolver *resolver, struct module *module,
-				       bool is_kernel)
-{
-	uint64_t key = (uintptr_t)module + is_kernel;
-	struct module_frames *frames = table_get(&resolver->modules, key);
-
-	if (!frames) {
-		frames = ARENA_NEW(&resolver->arena, struct module_frames);
-		*frames = (struct module_frames){ .module = module, .is_kernel = is_kernel };
-		table_put(&resolver->modules, key, frames);
-	}
-	return frames;
 }
 
 static uint64_t bias_of(const struct mapping *mapping)
@@ -182,7 +203,9 @@ static __attribute__((noinline)) struct region find_region(struct resolver *reso
 					frames_of(resolver, mapping->module, is_kernel) };
 	struct module *module = is_kernel ? kernel_that_names(space, address) : NULL;
 
-	return (struct region){ space, address, 1, 0, frames_of(resolver, module, is_kernel) };
+	return (struct region){ space, address, 1,
+				!module && resolver->merges_unmapped ? -address : 0,
+				frames_of(resolver, module, is_kernel) };
 }
 
 ALWAYS_INLINE bool region_holds(const struct region *region, uint64_t address)
@@ -293,14 +316,14 @@ static const struct place *place_of(const struct frame *frame, bool with_lines)
 
 static struct frame_source *source_of(struct resolver *resolver, const struct frame *frame)
 {
-	struct own_frame *own = own_frame_of(frame);
+	struct frame_source **source = vector_slot(&resolver->sources, frame->id);
 
-	if (unlikely(!own->source)) {
-		own->source = ARENA_NEW(&resolver->arena, struct frame_source);
-		own->source->itself = frame;
-		own->source->spelled_out = &own->source->itself;
+	if (unlikely(!*source)) {
+		*source = ARENA_NEW(&resolver->arena, struct frame_source);
+		(*source)->itself = frame;
+		(*source)->spelled_out = &(*source)->itself;
 	}
-	return own->source;
+	return *source;
 }
 
 // The last one is not the frame itself, because its line is that of the outermost call.

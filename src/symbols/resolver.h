@@ -12,16 +12,15 @@ struct source_line {
 
 // One place in one module. A resolver makes it once, and it lives as long as the resolver.
 struct frame {
+	const char *label; // see frame_label
+	uint32_t label_length;
+	uint32_t id;                 // dense within the resolver, for views' own tables
 	struct module *module;       // NULL if nothing is mapped there
 	const struct symbol *symbol; // NULL if unnamed
 	uint64_t address;            // within the module: what report shows in place of a name
-	uint32_t id;                 // dense within the resolver, for views' own tables
-	bool has_elf_address;
+	uint32_t symbol_offset;
 	bool is_kernel;
-	bool is_inlined;      // `symbol` is a function that was inlined into the next frame
-	struct text text;     // see frame_label
-	uint64_t elf_address; // in the module's ELF file, if `has_elf_address`
-	uint64_t symbol_offset;
+	bool is_inlined; // `symbol` is a function that was inlined into the next frame
 };
 
 struct stack_entry {
@@ -31,6 +30,9 @@ struct stack_entry {
 
 struct resolver *resolver_create(void);
 void resolver_destroy(struct resolver *resolver);
+// Gives all addresses outside any mapping one frame, at address 0. Chains without frame pointers
+// end in stray words, so a frame for each would make memory follow the size of the input.
+void resolver_merge_unmapped(struct resolver *resolver);
 
 // Never NULL. `mode` chooses between the task's user and kernel mappings.
 const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,
@@ -47,13 +49,18 @@ const struct frame *resolve_anywhere(struct resolver *resolver, const struct eve
 void resolver_look_ahead(struct resolver *resolver, const struct batch *batch,
 			 const struct event *event);
 
-struct text frame_render(struct resolver *resolver, const struct frame *frame); // for frame_label
+void frame_render(struct resolver *resolver, const struct frame *frame); // for frame_label
 
 // "symbol+0x1c (path)", plain, rendered once, and padded as base/padded.h says.
 static inline struct text frame_label(struct resolver *resolver, const struct frame *frame)
 {
-	return likely(frame->text.data) ? frame->text : frame_render(resolver, frame);
+	if (unlikely(!frame->label))
+		frame_render(resolver, frame);
+	return (struct text){ frame->label, frame->label_length };
 }
+
+// Where the frame is in its module's ELF file. False if there is no such file.
+bool frame_elf_address(const struct frame *frame, uint64_t *ret);
 
 // The frames that `frame` stands for once inlined calls are spelled out, innermost first; just
 // itself if there are none. Returns how many.

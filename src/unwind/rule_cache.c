@@ -103,11 +103,11 @@ static bool rule_from_file(const struct site *site, struct arena *arena, struct 
 static void choose_rule(struct site site, const struct frame *frame, struct arena *arena,
 			struct rule *rule)
 {
-	const struct elf *elf = frame->has_elf_address ? module_elf(frame->module) : NULL;
+	const struct elf *elf =
+		frame_elf_address(frame, &site.address) ? module_elf(frame->module) : NULL;
 	const struct arch *narrow = site.arch->narrow;
 
 	site.module = frame->module;
-	site.address = frame->elf_address;
 	site.big_endian = elf && elf->big_endian;
 	// A recorded chain does not say whether its task is a 32-bit one.
 	if (elf && narrow && arch_by_elf_machine(elf->machine, elf->word_size) == narrow)

@@ -332,8 +332,10 @@ struct sink *summary_sink_create(struct summary *summary)
 {
 	struct summary_sink *view = NEW(struct summary_sink);
 
-	*view = (struct summary_sink){
-		{ .kinds = SUMMARY_KINDS, .process = process, .destroy = destroy }, summary
-	};
+	*view = (struct summary_sink){ { .kinds = SUMMARY_KINDS,
+					 .merges_unmapped = true,
+					 .process = process,
+					 .destroy = destroy },
+				       summary };
 	return &view->sink;
 }

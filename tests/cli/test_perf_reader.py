@@ -143,6 +143,11 @@ class Threads(ReaderTest):
                                     r.sample(7, ip=0x1800)))
         self.assertEqual([e["stack"][0]["dso"] for e in events], ["/old", "/new", "/old", "/old"])
 
+    def test_a_sample_has_its_place_in_the_ftrace_style(self):
+        r = Recording()
+        (self.folder / "perf.data").write_bytes(r.file(r.mmap(1, 7, 0x1000, 0x1000, b"/absent"), r.sample(2)))
+        self.assertIn(" 1000 [unknown] (/absent)\n", self.output("script", "--style", "ftrace"))
+
     def test_hostile_names_stay_text(self):
         r = Recording()
         events = self.events(r.file(r.comm(1, 7, b"a\n\x1b[2J\xff"), r.sample(2)))

@@ -59,6 +59,7 @@ struct sink *ctf_writer_create(const struct output *folder, const struct catalog
 	struct writer *writer = NEW(struct writer);
 
 	writer->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST),
+				      .merges_unmapped = true,
 				      .process = writer_process,
 				      .commit = writer_commit,
 				      .finish = writer_finish,

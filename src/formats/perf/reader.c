@@ -9,7 +9,7 @@
 
 // Pages of a mapped file are dropped once this much more has been read. Batches that are being
 // worked on lag behind, so each drop reaches back over earlier ones.
-#define RELEASE_INTERVAL ((uint64_t)4 << 20)
+#define RELEASE_INTERVAL ((uint64_t)1 << 20)
 #define RELEASE_OVERLAP ((size_t)64 << 20)
 // If more than this waits to be ordered, it is dropped too, and read again when its turn comes.
 #define LARGEST_RESIDENT_BACKLOG ((size_t)64 << 20)

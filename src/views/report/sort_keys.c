@@ -331,7 +331,7 @@ static void describe_source_line(const struct subject *subject, struct cell *cel
 	if (print_source_line(text, subject->resolver, frame, subject->options->full_source_path))
 		return;
 	if (frame->symbol)
-		buffer_printf(text, "%s+%" PRIu64, frame->symbol->name.plain.data,
+		buffer_printf(text, "%s+%" PRIu32, frame->symbol->name.plain.data,
 			      frame->symbol_offset);
 	else if (frame->module)
 		buffer_printf(text, "%s[%" PRIx64 "]", frame->module->short_name.plain.data,

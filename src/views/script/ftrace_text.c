@@ -213,10 +213,11 @@ static void print_stack(const struct ftrace_sink *sink, struct worker *worker,
 // A sample has no fields, only a place.
 static void print_place(struct worker *worker, const struct event *event)
 {
+	const struct frame *frame = resolve(worker->resolver, event->task, event->mode, event->ip);
+
 	buffer_hex(&worker->out, event->ip);
 	buffer_char(&worker->out, ' ');
-	buffer_text(&worker->out,
-		    resolve(worker->resolver, event->task, event->mode, event->ip)->text);
+	buffer_text(&worker->out, frame_label(worker->resolver, frame));
 }
 
 ALWAYS_INLINE void print_body(const struct ftrace_sink *sink, struct worker *worker,
@@ -336,6 +337,7 @@ struct sink *ftrace_text_sink_create(const struct script_options *options,
 	struct ftrace_sink *sink = NEW(struct ftrace_sink);
 
 	sink->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST),
+				    .merges_unmapped = true,
 				    .output = output,
 				    .start = start,
 				    .process = process,

@@ -164,7 +164,7 @@ static void print_stack(const struct line *line)
 
 	buffer_char(&line->worker->out, '\n');
 	for (size_t i = 0; i < stack.depth; i++)
-		__builtin_prefetch(stack.entries[i].frame->text.data);
+		__builtin_prefetch(stack.entries[i].frame->label);
 	for (size_t i = 0; i < stack.depth; i++)
 		print_place(line, '\t', stack.entries[i].address, stack.entries[i].frame, true);
 }
@@ -217,7 +217,7 @@ static void prepare(const struct perf_text *view, struct plans *plans, struct wo
 		    !shows_stack(view->options, plan->columns, event)) {
 			plans->frames[i] =
 				resolve(worker->resolver, event->task, event->mode, event->ip);
-			__builtin_prefetch(&plans->frames[i]->text);
+			__builtin_prefetch(plans->frames[i]);
 		}
 	}
 }
@@ -237,7 +237,7 @@ static void process(struct sink *sink, struct worker *worker, const struct batch
 		const struct plan *plan = &plans->by_class.items[event->cls->index];
 
 		if (i + PREFETCH_DISTANCE < batch->count && plans->frames[i + PREFETCH_DISTANCE])
-			__builtin_prefetch(plans->frames[i + PREFETCH_DISTANCE]->text.data);
+			__builtin_prefetch(plans->frames[i + PREFETCH_DISTANCE]->label);
 		if (event->has & HAS_CHAIN)
 			resolver_look_ahead(worker->resolver, batch, event);
 		if (unlikely(!plan->is_shown))
@@ -280,6 +280,7 @@ struct sink *perf_text_sink_create(const struct script_options *options,
 	view->sink =
 		(struct sink){ .kinds = options->shown_records ? ALL_KINDS : KIND(EVENT_SAMPLE),
 			       .needs_earlier_times = options->relative_time || options->delta_time,
+			       .merges_unmapped = true,
 			       .output = output,
 			       .process = process,
 			       .destroy = destroy };

@@ -8,12 +8,12 @@ static const struct symbol function = { .start = 0x100, .size = 0x40 };
 
 // Two places in one function and one without a name, which each worker has under other ids.
 static const struct frame frames[2][3] = {
-	{ { &library, &function, 0x104, .id = 0 },
-	  { &library, &function, 0x108, .id = 1 },
-	  { &library, NULL, 0x200, .id = 2 } },
-	{ { &library, &function, 0x104, .id = 2 },
-	  { &library, &function, 0x108, .id = 0 },
-	  { &library, NULL, 0x200, .id = 1 } },
+	{ { .module = &library, &function, 0x104, .id = 0 },
+	  { .module = &library, &function, 0x108, .id = 1 },
+	  { .module = &library, NULL, 0x200, .id = 2 } },
+	{ { .module = &library, &function, 0x104, .id = 2 },
+	  { .module = &library, &function, 0x108, .id = 0 },
+	  { .module = &library, NULL, 0x200, .id = 1 } },
 };
 
 // The number of the stack of that frame and the unnamed one, with the library loaded at `base`.

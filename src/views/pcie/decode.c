@@ -1,9 +1,8 @@
 #include "views/pcie/decode.h"
 
 #include "formats/pcie/tlp_text.h"
+#include "views/flush.h"
 #include "views/pcie/tlp_csv.h"
-
-#define FLUSH_SIZE ((size_t)64 << 10)
 
 static char *put_reporter(char *to, struct reporter reporter)
 {
@@ -64,8 +63,7 @@ struct error *print_pasted_headers(const struct pasted_headers *headers, bool cs
 			print_row(&out, header, &scratch);
 		else
 			print_line(&out, header);
-		if (out.length >= FLUSH_SIZE)
-			TRY(output_flush(output, &out));
+		TRY(flush_if_full(output, &out));
 	}
 	return output_flush(output, &out);
 }

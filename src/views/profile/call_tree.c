@@ -2,8 +2,9 @@
 // sort, and only the heavy groups are followed further.
 #include "views/profile/call_tree.h"
 
-#include "base/side_by_side.h"
 #include <math.h>
+
+#include "base/side_by_side.h"
 
 #define PREFETCH_DISTANCE 16
 #define FEWEST_PATHS_FOR_A_THREAD 2048

@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "event/trace.h"
+#include "views/flush.h"
 #include "views/profile/named_tree.h"
 
 // About a tenth of a pixel.
@@ -76,6 +77,7 @@ struct painter {
 	const struct named_tree *tree;
 	size_t row_count;
 	struct buffer *out;
+	struct output *output;
 };
 
 static size_t count_rows(const struct call_node *node)
@@ -128,13 +130,15 @@ static void print_box(const struct painter *painter, const struct named_step *st
 	buffer_string(out, "</text></svg>\n");
 }
 
-static void print_boxes(const struct painter *painter, const struct call_node *node,
-			uint64_t offset, size_t row)
+static struct error *print_boxes(const struct painter *painter, const struct call_node *node,
+				 uint64_t offset, size_t row)
 {
 	for (size_t i = 0; i < node->step_count; i++)
 		print_box(painter, named_tree_step(painter->tree, node, i), node, offset, row++);
+	TRY(flush_if_full(painter->output, painter->out));
 	for (size_t i = 0; i < node->child_count; offset += node->children[i++].period)
-		print_boxes(painter, &node->children[i], offset, row);
+		TRY(print_boxes(painter, &node->children[i], offset, row));
+	return NULL;
 }
 
 // It goes below the boxes, where a graph that is higher than the window opens.
@@ -165,7 +169,7 @@ static struct error *write_flame_graph(const struct profile_output *to)
 	AUTO_BUFFER out = { 0 };
 
 	TRY(named_tree_build(&tree, to, &naming));
-	struct painter painter = { &tree, 1 + count_rows(&tree.root), &out };
+	struct painter painter = { &tree, 1 + count_rows(&tree.root), &out, to->output };
 	size_t height = TOP_MARGIN + painter.row_count * ROW_HEIGHT;
 
 	buffer_printf(
@@ -175,11 +179,11 @@ static struct error *write_flame_graph(const struct profile_output *to)
 		height + CAPTION_HEIGHT, style);
 	buffer_string(&out, "<svg id=\"boxes\" x=\"1%\" width=\"98%\">\n");
 	print_box(&painter, &(struct named_step){ .name = TEXT("all") }, &tree.root, 0, 0);
-	print_boxes(&painter, &tree.root, 0, 1);
+	TRY(print_boxes(&painter, &tree.root, 0, 1));
 	buffer_string(&out, "</svg>\n");
 	print_caption(&painter, height);
 	buffer_printf(&out, "%s</svg>\n", script);
 	return output_flush(to->output, &out);
 }
 
-const struct profile_writer flame_graph_writer = { FRAMES_BY_FUNCTION, write_flame_graph };
+const struct profile_writer flame_graph_writer = { FRAMES_BY_FUNCTION, .write = write_flame_graph };

@@ -1,9 +1,8 @@
 // Folded stacks: "thread;caller;callee PERIOD", sorted, with names tidied as flame graph tools
 // expect them.
 #include "base/text.h"
+#include "views/flush.h"
 #include "views/profile/named_tree.h"
-
-#define FLUSH_SIZE ((size_t)128 << 10)
 
 // Either the line that ends with a node, or all the lines that go on from it.
 struct item {
@@ -98,7 +97,7 @@ static struct error *print_line(struct folder *folder, uint64_t period)
 	folder->out.data[folder->out.length - 1] = ' ';
 	buffer_unsigned(&folder->out, period);
 	buffer_char(&folder->out, '\n');
-	return folder->out.length < FLUSH_SIZE ? NULL : output_flush(folder->output, &folder->out);
+	return flush_if_full(folder->output, &folder->out);
 }
 
 static struct error *print_children(struct folder *folder, const struct call_node *parent)
@@ -139,4 +138,4 @@ static struct error *write_folded(const struct profile_output *to)
 	return error;
 }
 
-const struct profile_writer folded_writer = { FRAMES_BY_FUNCTION, write_folded };
+const struct profile_writer folded_writer = { FRAMES_BY_FUNCTION, .write = write_folded };

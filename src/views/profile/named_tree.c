@@ -14,7 +14,8 @@ struct spelling {
 struct thread_paths {
 	const struct name *name;
 	uint32_t number;
-	VECTOR(struct call_path) paths;
+	size_t path_count;
+	struct call_path *paths;
 };
 
 struct grower {
@@ -22,7 +23,7 @@ struct grower {
 	const struct naming *naming;
 	VECTOR(struct spelling) spellings;
 	VECTOR(struct thread_paths *) threads;
-	struct table by_comm, by_name;
+	struct table by_name;
 	struct buffer text;
 };
 
@@ -48,14 +49,10 @@ static uint32_t add_spelling(struct grower *grower, const struct name *name,
 
 static struct thread_paths *thread_for(struct grower *grower, const struct name *comm)
 {
-	struct thread_paths *thread = table_get(&grower->by_comm, (uintptr_t)comm);
-
-	if (thread)
-		return thread;
 	buffer_text(&grower->text, comm->raw);
 	const struct name *name = take_name(grower, grower->naming->tidy_thread);
+	struct thread_paths *thread = table_get(&grower->by_name, (uintptr_t)name);
 
-	thread = table_get(&grower->by_name, (uintptr_t)name);
 	if (!thread) {
 		thread = ARENA_NEW(&grower->tree->builder.arena, struct thread_paths);
 		thread->name = name;
@@ -63,28 +60,44 @@ static struct thread_paths *thread_for(struct grower *grower, const struct name 
 		table_put(&grower->by_name, (uintptr_t)name, thread);
 		vector_push(&grower->threads, thread);
 	}
-	table_put(&grower->by_comm, (uintptr_t)comm, thread);
 	return thread;
 }
 
-static void gather_paths(struct grower *grower, const struct profile *profile)
+static void spell_frames(struct grower *grower, const struct stack_table *table)
 {
-	struct named_tree *tree = grower->tree;
-
-	vector_each(entry, &profile->table.frames) {
+	vector_each(entry, &table->frames) {
 		frame_function_name(&grower->text, entry->frame);
 		add_spelling(grower, take_name(grower, grower->naming->tidy_function),
 			     entry->frame);
 	}
+}
+
+// The paths take much memory, so they are counted first.
+static void gather_paths(struct grower *grower, const struct profile *profile)
+{
+	struct named_tree *tree = grower->tree;
+	AUTO_FREE struct thread_paths **by_owner = allocate(profile->owners.count, sizeof(void *));
+
+	vector_each(item, &profile->owners) {
+		const struct profile_owner *owner = *item;
+
+		if (tree->events.places.items[owner->cls->index]) {
+			by_owner[owner->number] = thread_for(grower, owner->comm);
+			by_owner[owner->number]->path_count += owner->entry_count;
+		}
+	}
+	vector_each(thread, &grower->threads) {
+		(*thread)->paths = allocate((*thread)->path_count, sizeof(struct call_path));
+		(*thread)->path_count = 0;
+	}
 	vector_each(item, &profile->entries) {
 		const struct profile_entry *entry = *item;
+		struct thread_paths *thread = by_owner[entry->owner];
 
-		if (!tree->events.places.items[entry->cls->index])
+		if (!thread)
 			continue;
-		struct thread_paths *thread = thread_for(grower, entry->comm);
-
-		vector_push(&thread->paths, call_path_of(profile_stack(profile, entry), true,
-							 entry->samples, entry->period));
+		thread->paths[thread->path_count++] = call_path_of(
+			profile_stack(profile, entry), true, entry->samples, entry->period);
 		tree->root.samples += entry->samples;
 		tree->root.period += entry->period;
 	}
@@ -127,6 +140,7 @@ static void build(struct named_tree *tree, const struct profile *profile,
 	struct grower grower = { .tree = tree, .naming = naming };
 	struct call_node *root = &tree->root;
 
+	spell_frames(&grower, &profile->table);
 	gather_paths(&grower, profile);
 	list_steps(&grower);
 	vector_sort(&grower.threads, compare_threads);
@@ -138,14 +152,13 @@ static void build(struct named_tree *tree, const struct profile *profile,
 		struct thread_paths *thread = *item;
 		struct call_node *node = &root->children[root->child_count++];
 
-		*node = call_tree_build(&tree->builder, thread->paths.items, thread->paths.count);
+		*node = call_tree_build(&tree->builder, thread->paths, thread->path_count);
 		node->steps = &tree->builder.step_of_frame[thread->number];
 		node->step_count = 1;
-		vector_deinit(&thread->paths);
+		free(thread->paths);
 	}
 	vector_deinit(&grower.spellings);
 	vector_deinit(&grower.threads);
-	table_deinit(&grower.by_comm);
 	table_deinit(&grower.by_name);
 	buffer_deinit(&grower.text);
 }
@@ -154,12 +167,12 @@ static void mention_other_events(const struct profile *profile, const struct eve
 {
 	const struct event_class *shown = choice->classes.items[0];
 
-	vector_each(entry, &profile->entries) {
-		if (!choice->places.items[(*entry)->cls->index]) {
+	vector_each(owner, &profile->owners) {
+		if (!choice->places.items[(*owner)->cls->index]) {
 			trace_note(
 				shown->trace,
 				"this shows only the event %s; --event chooses another, such as %s",
-				shown->name.plain.data, (*entry)->cls->name.plain.data);
+				shown->name.plain.data, (*owner)->cls->name.plain.data);
 			return;
 		}
 	}
@@ -169,7 +182,7 @@ struct error *named_tree_build(struct named_tree *tree, const struct profile_out
 			       const struct naming *naming)
 {
 	const struct profile *profile = from->profile;
-	const char *first_event = profile->entries.items[0]->cls->name.raw.data;
+	const char *first_event = profile->owners.items[0]->cls->name.raw.data;
 
 	TRY(choose_events(profile, from->event ? from->event : first_event, &tree->events));
 	if (!from->event)

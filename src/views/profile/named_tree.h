@@ -3,6 +3,7 @@
 #pragma once
 
 #include "views/profile/call_tree.h"
+#include "views/profile/event_choice.h"
 #include "views/profile/writers.h"
 
 struct named_step {

@@ -2,10 +2,11 @@
 // and function is written when it is first needed.
 #include "base/compression.h"
 #include "event/trace.h"
+#include "views/flush.h"
+#include "views/profile/event_choice.h"
 #include "views/profile/writers.h"
 
 #define COMPRESSION_LEVEL 1
-#define FLUSH_SIZE ((size_t)256 << 10)
 
 // Field numbers.
 enum {
@@ -67,6 +68,7 @@ struct pprof {
 	struct compressor *compressor;
 	struct names strings;
 	struct table string_ids, mapping_ids, function_ids;
+	VECTOR(struct text) labels; // by owner
 	struct arena arena;
 	struct buffer out, compressed;
 	struct buffer message, part, text; // to work in
@@ -246,10 +248,34 @@ static void add_label(struct pprof *pprof, struct text key, unsigned field, uint
 	add_bytes(&pprof->message, SAMPLE_LABEL, &pprof->part);
 }
 
-static void add_sample(struct pprof *pprof, const struct profile_entry *entry, size_t place)
+// As fields of a sample. `message` must be empty.
+static struct text labels_of(struct pprof *pprof, const struct profile_owner *owner)
+{
+	struct text *labels = vector_slot(&pprof->labels, owner->number);
+
+	if (labels->data)
+		return *labels;
+	add_label(pprof, TEXT("comm"), LABEL_STRING, string_index(pprof, owner->comm->raw));
+	if (owner->pid > 0)
+		add_label(pprof, TEXT("pid"), LABEL_NUMBER, (uint64_t)owner->pid);
+	if (owner->tid > 0)
+		add_label(pprof, TEXT("tid"), LABEL_NUMBER, (uint64_t)owner->tid);
+	*labels = arena_text(&pprof->arena, buffer_as_text(&pprof->message));
+	pprof->message.length = 0;
+	return *labels;
+}
+
+// Nothing if its event was not chosen.
+static void add_sample(struct pprof *pprof, const struct profile_entry *entry)
 {
 	const struct profile *profile = pprof->to->profile;
+	const struct profile_owner *owner = profile->owners.items[entry->owner];
 	const struct numbered_stack *stack = profile_stack(profile, entry);
+	size_t place = pprof->events.places.items[owner->cls->index];
+
+	if (!place)
+		return;
+	struct text labels = labels_of(pprof, owner);
 
 	for (size_t i = 0; i < stack->depth; i++)
 		add_varint(&pprof->part, (uint64_t)stack->frames[i] + 1);
@@ -261,11 +287,7 @@ static void add_sample(struct pprof *pprof, const struct profile_entry *entry, s
 		add_varint(&pprof->part, i == place ? MIN(entry->period, INT64_MAX) : 0);
 	}
 	add_bytes(&pprof->message, SAMPLE_VALUES, &pprof->part);
-	add_label(pprof, TEXT("comm"), LABEL_STRING, string_index(pprof, entry->comm->raw));
-	if (entry->pid > 0)
-		add_label(pprof, TEXT("pid"), LABEL_NUMBER, (uint64_t)entry->pid);
-	if (entry->tid > 0)
-		add_label(pprof, TEXT("tid"), LABEL_NUMBER, (uint64_t)entry->tid);
+	buffer_text(&pprof->message, labels);
 	add_bytes(&pprof->out, PROFILE_SAMPLE, &pprof->message);
 }
 
@@ -285,6 +307,7 @@ static void pprof_deinit(struct pprof *pprof)
 	table_deinit(&pprof->string_ids);
 	table_deinit(&pprof->mapping_ids);
 	table_deinit(&pprof->function_ids);
+	vector_deinit(&pprof->labels);
 	arena_deinit(&pprof->arena);
 	buffer_deinit(&pprof->out);
 	buffer_deinit(&pprof->compressed);
@@ -304,14 +327,12 @@ static struct error *write_pprof(const struct profile_output *to)
 	add_times(&pprof);
 	add_locations(&pprof);
 	vector_each(entry, &to->profile->entries) {
-		uint32_t place = pprof.events.places.items[(*entry)->cls->index];
-
-		if (place)
-			add_sample(&pprof, *entry, place);
+		add_sample(&pprof, *entry);
 		if (pprof.out.length >= FLUSH_SIZE)
 			TRY(flush(&pprof, false));
 	}
 	return flush(&pprof, true);
 }
 
-const struct profile_writer pprof_writer = { FRAMES_BY_ADDRESS, write_pprof };
+const struct profile_writer pprof_writer = { FRAMES_BY_ADDRESS, .tells_threads_apart = true,
+					     .write = write_pprof };

@@ -4,41 +4,27 @@
 
 #include "views/profile/stack_table.h"
 
-struct profile_options {
-	struct stack_options stack;
-	unsigned frame_detail; // enum frame_detail
+// One event in one thread.
+struct profile_owner {
+	const struct event_class *cls;
+	const struct name *comm;
+	int32_t pid, tid; // 0 unless the writer tells threads apart
+	uint32_t number;
+	size_t entry_count;
 };
 
 struct profile_entry {
-	const struct event_class *cls;
-	const struct name *comm;
-	int32_t pid, tid;
-	uint32_t stack; // its number in the stack table
-	uint32_t index; // in `entries`
+	uint32_t owner, stack; // their numbers
 	uint64_t samples, period;
 };
 
+// Owners and entries are in the order in which they first occur.
 struct profile {
 	struct stack_table table;
-	VECTOR(struct profile_entry *) entries; // in the order in which they first occur
-	uint64_t first_time, last_time;         // first > last if no sample has a time
-
-	struct stack_options stack_options;
-	struct table entries_by_key;
-	struct arena arena;
-	uint32_t *batch_numbers[MAX_WORKERS];
+	VECTOR(const struct profile_owner *) owners;
+	VECTOR(const struct profile_entry *) entries;
+	uint64_t first_time, last_time; // first > last if no sample has a time
 };
-
-void profile_init(struct profile *profile, const struct profile_options *options);
-void profile_deinit(struct profile *profile);
-
-// For a sink's functions of the same names. Events other than samples are passed over. The
-// worker's scratch arena must not be emptied between the two.
-void profile_process(struct profile *profile, struct worker *worker, const struct batch *batch);
-// Returns, at each sample's place in the batch, the index of the entry that counted it. Valid
-// until the scratch arena is emptied.
-const uint32_t *profile_commit(struct profile *profile, struct worker *worker,
-			       const struct batch *batch);
 
 static inline const struct numbered_stack *profile_stack(const struct profile *profile,
 							 const struct profile_entry *entry)

@@ -49,6 +49,12 @@ void stack_table_init(struct stack_table *table, unsigned detail)
 	vector_push(&table->stacks, ARENA_NEW(&table->numbering->arena, struct numbered_stack));
 }
 
+void stack_table_finish(struct stack_table *table)
+{
+	table_deinit(&table->numbering->frames);
+	table_deinit(&table->numbering->stacks);
+}
+
 void stack_table_deinit(struct stack_table *table)
 {
 	struct stack_numbering *numbering = table->numbering;
@@ -58,8 +64,7 @@ void stack_table_deinit(struct stack_table *table)
 		vector_deinit(&numbering->workers[i].frame_requests);
 		vector_deinit(&numbering->workers[i].stack_requests);
 	}
-	table_deinit(&numbering->frames);
-	table_deinit(&numbering->stacks);
+	stack_table_finish(table);
 	arena_deinit(&numbering->arena);
 	free(numbering);
 	vector_deinit(&table->frames);

@@ -47,3 +47,5 @@ void stack_table_number_stack(struct stack_table *table, struct worker *worker, 
 			      uint32_t *ret);
 // Fills in all that this worker has asked for. What is new goes at the end of the vectors.
 void stack_table_commit(struct stack_table *table, struct worker *worker);
+// After the last commit, frees what only numbering needs.
+void stack_table_finish(struct stack_table *table);

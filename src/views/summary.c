@@ -71,7 +71,7 @@ void summary_add(struct summary *summary, struct worker *worker, const struct ba
 	batch_each(event, batch) {
 		enum event_kind kind = event->cls->kind;
 		struct class_tally one = {
-			.count = kind != EVENT_LOST || event->lost || !event->record,
+			.count = 1,
 			.amount = kind == EVENT_LOST  ? event->lost
 				  : kind == EVENT_AUX ? event->aux->data.size
 						      : 0,

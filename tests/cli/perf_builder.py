@@ -3,7 +3,7 @@ import struct
 import subprocess
 
 IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD = (1 << bit for bit in range(9))
-BRANCH_STACK, IDENTIFIER = 1 << 11, 1 << 16
+RAW, BRANCH_STACK, IDENTIFIER = 1 << 10, 1 << 11, 1 << 16
 USUAL = IP | TID | TIME | PERIOD
 SAMPLE_ID_ALL, DEFER_CALLCHAIN = 18, 38
 KERNEL, USER = 1, 2
@@ -15,10 +15,11 @@ def padded(text: bytes, alignment: int = 8) -> bytes:
 
 
 class Recording:
-    """One cpu-clock event. Each method that is named after a record returns its bytes."""
+    """One event, by default cpu-clock. Each method that is named after a record returns its bytes."""
 
-    def __init__(self, order="<", parts=USUAL, flags=(SAMPLE_ID_ALL,), attr_size=64, precise=0):
+    def __init__(self, order="<", parts=USUAL, flags=(SAMPLE_ID_ALL,), attr_size=64, precise=0, event=(1, 0), read_format=0):
         self.order, self.parts, self.flags, self.attr_size, self.precise = order, parts, flags, attr_size, precise
+        (self.type, self.config), self.read_format = event, read_format
 
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
@@ -28,7 +29,8 @@ class Recording:
 
     def attr(self):
         flags = sum(self.bit_field(1, bit, 1) for bit in self.flags) | self.bit_field(self.precise, 15, 2)
-        return self.pack("IIQQQQQ", 1, self.attr_size, 0, 1000, self.parts, 0, flags).ljust(self.attr_size, b"\0")
+        return self.pack("IIQQQQQ", self.type, self.attr_size, self.config, 1000, self.parts, self.read_format,
+                         flags).ljust(self.attr_size, b"\0")
 
     def record(self, kind, body=b"", misc=0):
         return self.pack("IHH", kind, misc, 8 + len(body)) + body

@@ -122,6 +122,7 @@ class MadeTraces(CommandTest):
         self.assertIn("the tracer discarded 4 events", self.messages("script", "-i", trace))
         events = map(json.loads, self.output("script", "--json", "--show-lost-events", "-i", trace).splitlines())
         self.assertEqual([event["fields"] for event in events if event["event"] == "lost"], [{"lost": 4}])
+        self.assertIn("Total Lost Samples: 4\n", self.output("report", "-i", trace))
 
     def test_many_streams_merge_the_same_with_any_number_of_threads(self):
         streams = [packet(cpu, [(300 * turn + cpu, cpu, b"sh", 300 * turn + cpu) for turn in range(20)])

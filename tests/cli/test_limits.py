@@ -4,7 +4,7 @@ import unittest
 
 import tracedat_builder as built
 from harness import ROOT, CommandTest
-from perf_builder import Recording
+from perf_builder import READ, USUAL, Recording
 
 UNITS = {None: 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 
@@ -46,6 +46,12 @@ class Messages(CommandTest):
             file = built.format_file("tick", built.TICK, "", f'"%d", {argument}'.replace("REC->n", "REC->common_pid"))
             one.parts = lambda: [*parts[:2], one.pack("I", 1) + b"test\0" + one.pack("I", 1) + one.sized("Q", file), *parts[3:]]
             self.assertIn(f"test:tick is past a limit ({limit})", self.said_of(one.version_7({0: one.page(0, one.tick(0, 1))})))
+
+    def test_counters_in_a_sample(self):
+        r = Recording(parts=USUAL | READ, read_format=0b1100)  # a group, with ids
+        fitting, excess = (r.file(r.sample(1, tail=r.pack("Q", count) + bytes(16 * count))) for count in (1024, 1025))
+        self.assertEqual(self.said_of(fitting), "")
+        self.assertIn("(BATCH_CAPACITY)", self.said_of(excess, status=3))
 
     def test_nesting_in_ctf_2(self):
         (self.folder / "metadata").write_text("\x1e" + "[" * 1000)

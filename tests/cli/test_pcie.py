@@ -233,6 +233,11 @@ class DecodeTest(PcieTest):
             self.assertEqual(self.cells("header", "decode", *arguments), [WRITE, READ])
         self.assertEqual(self.cells("kind address", "decode", "0x40000001", "f", "1000"), ["MWr 0x1000"])
 
+    def test_three_words_get_no_fourth(self) -> None:
+        short = READ[:26]
+        self.assertEqual(self.decoded(f"{short}\n{READ}\nTLP Header: {short}"), [short, READ, short])
+        self.assertEqual(self.output("pcie", "decode", short), self.output("pcie", "decode", READ).replace(READ, short.ljust(35)))
+
     def test_ways_to_write_a_header(self) -> None:
         words = WRITE.split()
         for text in (WRITE.upper() + "\r\n", "\ufeff" + ", ".join("0X" + word for word in words), "\n\n".join(words),

@@ -53,6 +53,10 @@ class Order(ReaderTest):
         (folder / "data.0").write_bytes(r.sample(1) + r.sample(4))
         (folder / "data.1").write_bytes(r.compressed(r.sample(2) + r.sample(3), 1000, False))
         self.assertEqual(self.times(b"", "-i", folder), [1, 2, 3, 4])
+        (folder / "data.10").write_bytes(r.sample(5))
+        (folder / "data.0.orig").write_bytes(r.sample(6))
+        self.assertEqual(self.times(b"", "-i", folder, status=3), [1, 2, 3, 4, 5])
+        self.assertIn("has data.10 but no data.2", self.said)
 
     def test_a_pipe_is_printed_before_it_ends(self):
         r = Recording()
@@ -112,8 +116,14 @@ class Forms(ReaderTest):
 
     def test_the_closing_count_of_losses_is_not_added_twice(self):
         r = Recording()
-        self.events(r.file(r.sample(1), r.lost(2, 30), r.round(), r.sample(3), r.round(), r.lost_samples(0, 32)))
-        self.assertRegex(self.output("info"), r"lost +32 events")
+        for later_rounds in (b"", r.round(), r.round() + r.sample(3) + r.round()):
+            for total in (30, 32):
+                data = r.file(r.sample(1), r.lost(2, 30), later_rounds, r.lost_samples(0, total))
+                self.assertEqual(self.events(data, "--show-lost-events")[1]["fields"], {"lost": 30})
+                self.run_command("convert", "-f", "--to", "perf", "-o", "copy.data")
+                for path in ("perf.data", "copy.data"):
+                    self.assertRegex(self.output("info", "-i", path), rf"lost +{total} events\n")
+                self.assertRegex(self.output("report", "-D"), rf"(?s)lost samples :{total}\n.*LOST_SAMPLES events: +{total}\n")
 
     @needs_shared
     def test_files_that_perf_refuses(self):
@@ -187,6 +197,13 @@ class Damage(ReaderTest):
             samples = list(self.samples)
             samples[5] = samples[5][:6] + self.r.pack("H", size) + samples[5][8:]
             self.assertEqual(self.times(self.r.file(*samples), status=3), [1, 2, 3, 4, 5, *range(7, 21)], size)
+
+    def test_a_count_of_cpus_that_the_topology_lacks_costs_nothing_to_convert(self):
+        r = Recording()
+        topology, cpus = r.record(80, r.pack("Q4I", 13, 0, 0, 0, 0)), r.record(80, r.pack("QII", 7, 2**32 - 1, 1))
+        self.run_command("convert", "--to", "perf", "--byte-order", "big", "-i", "-", "-o", "big.data",
+                         stdin=r.pipe(topology, cpus, r.sample(1)))
+        self.assertLess((self.folder / "big.data").stat().st_size, 4096)
 
     def test_a_cut_pipe(self):
         done = self.run_command("script", "-i", "-", stdin=self.r.pipe(*self.samples)[:-3], status=3)

@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 
+import perf_builder as perf
 import tracedat_builder as built
 from harness import CORPUS, DATA, CommandTest, needs_program, needs_shared, read_text
 from tracedat_builder import PAGE_SIZE, Builder
@@ -209,6 +210,17 @@ class Writing(TracedatTest):
             for order in ("big", "little"):
                 self.run_command("convert", "-f", "--byte-order", order, "-o", "copy.dat")
                 self.assertEqual(self.output("script", "--ns", "-i", "copy.dat"), expected)
+
+    def test_a_loss_is_marked_once_or_said_to_be_left_out(self):
+        r = perf.Recording(parts=perf.USUAL | perf.RAW, event=(2, built.TICK))
+        tracing_data = ONE.preamble(6) + b"".join(ONE.parts())
+        first, second = (r.sample(time, tail=r.pack("IHBBii", 12, built.TICK, 0, 0, 7, time)) for time in (1, 3))
+        for total in (30, 32):
+            (self.folder / "perf.data").write_bytes(
+                r.file(first, r.lost(2, 30), second, r.round(), r.lost_samples(0, total), features={1: tracing_data}))
+            said = self.messages("convert", "-f", "--to", "tracedat", "-i", "perf.data", "-o", "copy.dat")
+            self.assertEqual(re.findall(r"\[(.*)EVENTS DROPPED", self.output("script", "-i", "copy.dat")), ["30 "])
+            self.assertEqual("left out the losses" in said, total > 30)
 
     @needs_shared
     @needs_program("trace-cmd")

@@ -250,9 +250,7 @@ static struct error *unfold(struct ctf_binder *binder, struct ctf_binding *bindi
 	const struct ctf_type *type = node->type;
 
 	if (depth > CTF_MAX_NESTING)
-		return error_failed(
-			"types are nested more than %d deep, which is the limit (CTF_MAX_NESTING)",
-			CTF_MAX_NESTING);
+		return error_failed(CTF_TOO_DEEP, CTF_MAX_NESTING);
 	TRY(ctf_count_fields(binder, type->member_count));
 	struct field *fields =
 		ARENA_ARRAY(&binder->metadata->arena, struct field, type->member_count);

@@ -151,10 +151,7 @@ static void parse_fragment(struct fragment_parser *parser, struct text text, boo
 	if (status == json_tokener_continue)
 		fragment_fail(parser, "its JSON is cut short; copy the file again, whole");
 	else if (status == json_tokener_error_depth)
-		fragment_fail(
-			parser,
-			"types are nested more than %d deep, which is the limit (CTF_MAX_NESTING)",
-			CTF_MAX_NESTING);
+		fragment_fail(parser, CTF_TOO_DEEP, CTF_MAX_NESTING);
 	else if (status != json_tokener_success)
 		fragment_fail(parser, "its JSON is not valid: %s", json_tokener_error_desc(status));
 	else if (text_trim(text_of_bytes(bytes_of_text(

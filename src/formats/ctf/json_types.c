@@ -151,8 +151,11 @@ static void read_meaning(struct fragment_parser *parser, struct json_object *obj
 	};
 
 	*number = meanings[CHOOSE(parser, "kind of number", rest.data, names)];
-	number->base =
-		(uint8_t)fragment_unsigned(parser, object, "preferred-display-base", number->base);
+	uint64_t base = fragment_unsigned(parser, object, "preferred-display-base", 0);
+
+	// Only a preference, so one that CTF does not have is passed over.
+	if (base == 2 || base == 8 || base == 10 || base == 16)
+		number->base = (uint8_t)base;
 	number->bits = 64;
 	read_labels(parser, object, number);
 }
@@ -236,7 +239,7 @@ static void read_members(struct fragment_parser *parser, struct json_object *lis
 			 struct ctf_type *type)
 {
 	size_t count = fragment_length(list);
-	AUTO_FREE struct ctf_member *members = allocate(count + 1, sizeof(*members));
+	AUTO_FREE struct ctf_member *members = allocate(count, sizeof(*members));
 
 	for (size_t i = 0; i < count; i++) {
 		struct json_object *member = json_object_array_get_idx(list, i);

@@ -7,8 +7,7 @@
 // A zeroed set is empty.
 struct ctf_layout_set {
 	VECTOR(struct ctf_layout *) usable;
-	VECTOR(struct ctf_layout *)
-	failed; // kept, since the catalog may have some of their classes
+	VECTOR(struct ctf_layout *) failed;  // the catalog may have some of their classes
 	const struct ctf_layout **by_folder; // NULL for one whose metadata cannot be read
 };
 

@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "event/field.h"
+#include "formats/ctf/clock.h"
 #include "formats/ctf/constants.h"
 
 #define CTF_MAX_NESTING 64
+#define CTF_TOO_DEEP "types are nested more than %d deep, which is the limit (CTF_MAX_NESTING)"
 #define CTF_MAX_ALIGNMENT (UINT32_C(1) << 24) // bits
 
 // The parts of a packet and of an event, in the order in which they are read.
@@ -107,15 +109,6 @@ struct ctf_type {
 	bool is_optional; // a variant that may hold nothing
 };
 
-struct ctf_clock {
-	const char *id; // by which the metadata refers to it
-	const char *name, *identity;
-	uint64_t frequency;
-	int64_t offset_seconds;
-	uint64_t offset_cycles;
-	bool counts_from_epoch;
-};
-
 // A stream class, or an event class. Each fills only its own scopes.
 struct ctf_class {
 	uint64_t id;
@@ -150,10 +143,6 @@ struct error *ctf_metadata_parse(struct ctf_metadata *metadata, struct text text
 void ctf_metadata_deinit(struct ctf_metadata *metadata);
 // The value in the environment, or NULL.
 const char *ctf_setting(const struct ctf_metadata *metadata, const char *name);
-
-uint64_t ctf_cycles_to_nanoseconds(uint64_t cycles, uint64_t frequency);
-// Nanoseconds from the clock's origin to its zero.
-int64_t ctf_clock_offset(const struct ctf_clock *clock);
 
 // For the two parsers.
 

@@ -39,7 +39,7 @@ struct reader {
 	struct heap heap;
 	struct ctf_event_maker maker;
 	uint64_t batch_count, next_release;
-	uint64_t lost_packets;
+	uint64_t lost_events, lost_packets;
 };
 
 // ---- Reading
@@ -73,7 +73,7 @@ static void count_losses(struct reader *reader, struct stream_file *file, struct
 	// If a stream's start is missing, its first count is of losses from before the trace.
 	if (lost && (history->file || !number)) {
 		ctf_add_loss(&reader->maker, stream, due_time(file), lost, batch);
-		reader->source.trace->lost_samples += lost;
+		reader->lost_events += lost;
 	}
 	if (history->file && step > 1) {
 		ctf_add_loss(&reader->maker, stream, due_time(file), 0, batch);
@@ -180,7 +180,7 @@ static struct error *read_batch(struct source *source, struct batch *batch)
 	if (source->bytes_read >= reader->next_release)
 		release_pages(reader);
 	if (!reader->heap.count) {
-		note_losses(source->trace, source->trace->lost_samples, "event");
+		note_losses(source->trace, reader->lost_events, "event");
 		note_losses(source->trace, reader->lost_packets, "packet");
 	}
 	return NULL;

@@ -156,10 +156,7 @@ static void parse_length(struct tsdl_parser *parser, struct ctf_type *array)
 static bool descend(struct tsdl_parser *parser)
 {
 	if (++parser->depth > CTF_MAX_NESTING)
-		tsdl_fail(
-			&parser->lexer,
-			"types are nested more than %d deep, which is the limit (CTF_MAX_NESTING)",
-			CTF_MAX_NESTING);
+		tsdl_fail(&parser->lexer, CTF_TOO_DEEP, CTF_MAX_NESTING);
 	return !parser->lexer.error;
 }
 

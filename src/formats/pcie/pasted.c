@@ -25,8 +25,7 @@ struct pasted_reader {
 	struct reporter device; // the last that a line was about
 	bool has_log;
 	struct pasted_header pending;
-	size_t pending_count; // of its words
-	bool expects_words;   // a log line ended before its header did
+	bool expects_words; // a log line ended before its header did
 
 	VECTOR(uint32_t) run; // consecutive words of the current line
 	struct pasted_dump dump;
@@ -61,27 +60,26 @@ static bool pending_is_whole(const struct pasted_reader *reader)
 {
 	struct tlp tlp = tlp_decode(reader->pending.entry.words[0], 0, 0, 0);
 
-	return reader->pending_count >= 3 + tlp_has_four_words(&tlp);
+	return reader->pending.word_count >= 3 + tlp_has_four_words(&tlp);
 }
 
 static void end_header(struct pasted_reader *reader)
 {
 	struct pasted_header header = reader->pending;
 	// In a log, a number alone on a line is likelier something else than a cut header.
-	bool is_stray =
-		header.origin == ORIGIN_AMONG_TEXT ||
-		(header.origin == ORIGIN_BARE && reader->pending_count == 1 && reader->has_log);
+	bool is_stray = header.origin == ORIGIN_AMONG_TEXT ||
+			(header.origin == ORIGIN_BARE && reader->pending.word_count == 1 &&
+			 reader->has_log);
 
 	if (pending_is_whole(reader)) {
 		header.entry =
 			ptt_entry_from_8dw(header.entry.words, header.entry.tlp.prefix, 0, false);
 		header.sequence = reader->headers.count;
 		vector_push(&reader->headers, header);
-	} else if (reader->pending_count && !is_stray) {
+	} else if (reader->pending.word_count && !is_stray) {
 		leave_out(reader, header.line, CUT_HEADER);
 	}
 	reader->pending = (struct pasted_header){ 0 };
-	reader->pending_count = 0;
 	reader->expects_words = false;
 }
 
@@ -99,17 +97,17 @@ static void add_run(struct pasted_reader *reader, enum header_origin origin)
 	for (size_t i = 0; i < reader->run.count; i++) {
 		uint32_t word = reader->run.items[i];
 
-		if (!reader->pending_count && !reader->expects_words) {
+		if (!reader->pending.word_count && !reader->expects_words) {
 			reader->pending.origin = origin;
 			reader->pending.line = reader->line;
 		}
-		if (!reader->pending_count && tlp_word_is_prefix(word) &&
+		if (!reader->pending.word_count && tlp_word_is_prefix(word) &&
 		    reader->run.count - i > TLP_HEADER_WORDS) {
 			add_prefix(reader, word);
 			continue;
 		}
-		reader->pending.entry.words[reader->pending_count++] = word;
-		if (reader->pending_count == TLP_HEADER_WORDS)
+		reader->pending.entry.words[reader->pending.word_count++] = word;
+		if (reader->pending.word_count == TLP_HEADER_WORDS)
 			end_header(reader);
 	}
 }
@@ -229,7 +227,7 @@ static bool add_continuation(struct pasted_reader *reader, struct text line)
 {
 	take_logged_prefixes(reader, line);
 	take_run(reader, &line, STRICT_WORDS);
-	if (!reader->run.count || reader->pending_count + reader->run.count > TLP_HEADER_WORDS)
+	if (!reader->run.count || reader->pending.word_count + reader->run.count > TLP_HEADER_WORDS)
 		return false;
 	add_run(reader, ORIGIN_LOG);
 	return true;

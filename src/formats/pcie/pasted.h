@@ -29,6 +29,7 @@ struct reporter {
 
 struct pasted_header {
 	struct ptt_entry entry;
+	size_t word_count; // of `entry.words`, as the text may leave out an unused fourth
 	enum header_origin origin;
 	bool has_time;
 	size_t line;              // where it starts, from 1

@@ -177,6 +177,7 @@ static struct error *decode_chunk(const struct dump_entry *entries, size_t count
 					    "--byte-order big",
 					    entry->line);
 		vector_push(headers, (struct pasted_header){ .entry = decode(entry, order),
+							     .word_count = TLP_HEADER_WORDS,
 							     .origin = ORIGIN_DUMP,
 							     .has_time = entry->is_4dw ||
 									 entry->rows >> ROW_TIME,

@@ -172,7 +172,8 @@ void ptt_entry_values(const struct ptt_entry *entry, struct ptt_place place, str
 	set_number(values, COLUMN_OFFSET, place.offset);
 	set_text(values, COLUMN_ENTRY, entry->tlp.is_abridged ? TEXT("4dw") : TEXT("8dw"));
 	set_number(values, COLUMN_TIME, entry->time);
-	set_copy(values, COLUMN_WORDS, scratch, text, put_header_words(text, entry->words));
+	set_copy(values, COLUMN_WORDS, scratch, text,
+		 put_header_words(text, entry->words, TLP_HEADER_WORDS));
 	if (entry->tlp.is_abridged)
 		set_number(values, COLUMN_SO, ptt_summary_of(entry->words[0]).so);
 	else if (!entry->tlp.prefix)

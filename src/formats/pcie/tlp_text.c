@@ -28,9 +28,9 @@ bool text_consume_device(struct text *text, int64_t *ret_domain, unsigned *ret_i
 	return true;
 }
 
-char *put_header_words(char *to, const uint32_t words[TLP_HEADER_WORDS])
+char *put_header_words(char *to, const uint32_t *words, size_t count)
 {
-	for (size_t i = 0; i < TLP_HEADER_WORDS; i++)
+	for (size_t i = 0; i < count; i++)
 		to = PUT(put_fixed_hex(to, words[i], 8), " ");
 	return to - 1;
 }

@@ -26,7 +26,7 @@ ALWAYS_INLINE char *put_device(char *to, unsigned id)
 bool text_consume_device(struct text *text, int64_t *ret_domain, unsigned *ret_id);
 
 // "60002008 010002ff 00000820 ab44e710"
-char *put_header_words(char *to, const uint32_t words[TLP_HEADER_WORDS]);
+char *put_header_words(char *to, const uint32_t *words, size_t count);
 // "MWr      ", as wide for every kind.
 char *put_tlp_kind(char *to, enum tlp_kind kind);
 // "32 bytes at 0x820ab44e710", of a request.

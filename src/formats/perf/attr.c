@@ -77,7 +77,7 @@ void attr_layout(struct codec *codec, struct perf_attr *attr)
 	codec_u32(codec, &attr->type);
 	codec_u32(codec, &attr->size);
 	// The first perf left the size at zero.
-	size_t size = (attr->size ? attr->size : ATTR_SIZE_FIRST);
+	size_t size = attr->size ? attr->size : ATTR_SIZE_FIRST;
 
 	if (size < ATTR_SIZE_FIRST) {
 		cursor_fail(&codec->cursor);

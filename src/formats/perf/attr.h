@@ -23,7 +23,6 @@ enum software_event {
 	SOFTWARE_MINOR_FAULTS = 5,
 	SOFTWARE_MAJOR_FAULTS = 6,
 	SOFTWARE_DUMMY = 9,
-	SOFTWARE_BPF_OUTPUT = 10,
 };
 
 // Bit numbers in `flags`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/perf/records.h"
+#include "formats/perf/sample_layout.h"
 
 #define BUILD_ID_FIELD_SIZE 20
 

@@ -59,6 +59,11 @@ bool feature_has_values(unsigned feature)
 	return feature < FEATURE_KNOWN_COUNT && features[feature].layout;
 }
 
+bool feature_is_flag(unsigned feature)
+{
+	return feature_has_values(feature) && !*features[feature].layout;
+}
+
 static struct feature_value take(struct feature_values *values)
 {
 	if (!values->count)
@@ -121,6 +126,12 @@ static const char *closing_bracket(const char *opening)
 	}
 }
 
+// A count may promise more items than there are.
+static bool has_more(const struct walk *walk)
+{
+	return codec_reading(&walk->codec) ? !codec_overrun(&walk->codec) : walk->to_write.count;
+}
+
 // Walks up to the end of the layout, or of the brackets that it starts within.
 static void walk_layout(struct walk *walk, const char *layout)
 {
@@ -134,8 +145,8 @@ static void walk_layout(struct walk *walk, const char *layout)
 		} else if (strchr("48s", *layout)) {
 			walk_value(walk, *layout == 's' ? 0 : (size_t)(*layout - '0'));
 		} else {
-			for (uint64_t n = walk_repeat_count(walk, *layout);
-			     n && !codec_overrun(codec); n--)
+			for (uint64_t n = walk_repeat_count(walk, *layout); n && has_more(walk);
+			     n--)
 				walk_layout(walk, layout + 1);
 			layout = closing_bracket(layout);
 		}

@@ -64,6 +64,8 @@ struct text feature_text(struct feature_values *values);
 const char *feature_name(unsigned feature);
 // False for those that are not such a sequence.
 bool feature_has_values(unsigned feature);
+// Whether it has no content, and says something only by being there.
+bool feature_is_flag(unsigned feature);
 // `cpu_count` is the number of CPUs available. False, with no values, if `content` is malformed.
 bool feature_decode(unsigned feature, struct bytes content, bool big_endian, uint32_t cpu_count,
 		    struct arena *arena, struct feature_values *ret);

@@ -19,8 +19,7 @@ void perf_file_deinit(struct perf_file *file)
 	table_each(struct perf_id, id, &file->ids)
 		table_deinit(&id->last_counts);
 	table_deinit(&file->ids);
-	if (file->tracing_data)
-		tracing_data_destroy(file->tracing_data);
+	tracing_data_destroy(file->tracing_data);
 	buffer_deinit(&file->split_record);
 }
 
@@ -107,11 +106,37 @@ const struct perf_event *perf_record_owner(const struct event *event)
 		       : file->events.items[event->format_flags & PERF_OWNER_INDEX];
 }
 
+struct record_header perf_record_of(const struct event *event, union record_body *ret)
+{
+	bool big_endian = event->cls->trace->big_endian;
+	struct sample trailer = { 0 };
+
+	*ret = (union record_body){ 0 };
+	perf_parse_record(perf_record_owner(event), event->record, big_endian, ret, &trailer);
+	return record_header_at(event->record, big_endian);
+}
+
 void perf_file_name_cgroup(struct perf_file *file, uint64_t id, struct text name)
 {
 	pthread_mutex_lock(&file->cgroup_lock);
 	table_put(&file->cgroup_names, id, arena_string(&file->trace->arena, name));
 	pthread_mutex_unlock(&file->cgroup_lock);
+}
+
+const char *perf_file_cgroup_name(struct perf_file *file, uint64_t id)
+{
+	pthread_mutex_lock(&file->cgroup_lock);
+	const char *name = table_get(&file->cgroup_names, id);
+
+	pthread_mutex_unlock(&file->cgroup_lock);
+	return name;
+}
+
+uint32_t perf_file_cpu_count(const struct perf_file *file)
+{
+	struct feature_values cpus = file->features[FEATURE_NRCPUS].values;
+
+	return (uint32_t)feature_number(&cpus);
 }
 
 const char *perf_file_string(const struct perf_file *file, enum feature feature)

@@ -82,6 +82,10 @@ void perf_event_add_id(struct perf_file *file, struct perf_event *event, uint64_
 void perf_file_publish(struct perf_file *file);
 
 void perf_file_name_cgroup(struct perf_file *file, uint64_t id, struct text name);
+// NULL if the file has not named it so far. Any thread may call it.
+const char *perf_file_cgroup_name(struct perf_file *file, uint64_t id);
+// Those available; 0 if the file does not say.
+uint32_t perf_file_cpu_count(const struct perf_file *file);
 // A string feature; NULL if the file lacks it.
 const char *perf_file_string(const struct perf_file *file, enum feature feature);
 // "monotonic" for CLOCK_MONOTONIC; NULL if unknown.
@@ -130,6 +134,16 @@ ALWAYS_INLINE struct perf_event *perf_event_of_record(const struct perf_file *fi
 	return id ? perf_event_by_id(file, id) : first; // the recorder's own records have id 0
 }
 
+// For a kernel record other than a sample, which is of use even if its id is unknown.
+static inline const struct perf_event *perf_event_of_trailer(const struct perf_file *file,
+							     const uint8_t *record,
+							     struct record_header header)
+{
+	const struct perf_event *event = perf_event_of_record(file, record, header);
+
+	return event || !file->events.count ? event : file->events.items[0];
+}
+
 // These fail on a record that is too short for its fields, or a sample that is too long for them.
 // `ret` and `trailer` must be zeroed. `event` may be NULL for the recorder's types.
 ALWAYS_INLINE bool perf_parse_sample(const struct perf_event *event, const uint8_t *record,
@@ -145,3 +159,5 @@ ALWAYS_INLINE bool perf_parse_sample(const struct perf_event *event, const uint8
 
 bool perf_parse_record(const struct perf_event *event, const uint8_t *record, bool big_endian,
 		       union record_body *ret, struct sample *trailer);
+// Parses the record of an event that a perf.data gave, other than a sample.
+struct record_header perf_record_of(const struct event *event, union record_body *ret);

@@ -21,3 +21,9 @@ void file_header_layout(struct codec *codec, struct file_header *header)
 	for (size_t i = 0; i < ARRAY_LENGTH(header->features); i++)
 		codec_u64(codec, &header->features[i]);
 }
+
+void file_header_exchange_halves(struct file_header *header)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(header->features); i++)
+		header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
+}

@@ -23,3 +23,11 @@ struct file_header {
 
 void section_layout(struct codec *codec, struct section *section);
 void file_header_layout(struct codec *codec, struct file_header *header);
+// The map of features is an array of the recorder's `long`, so a 32-bit big-endian one has the
+// halves of each word exchanged. This turns either form into the other.
+void file_header_exchange_halves(struct file_header *header);
+
+static inline bool file_header_has_feature(const struct file_header *header, unsigned feature)
+{
+	return header->features[feature / 64] & BIT(feature % 64);
+}

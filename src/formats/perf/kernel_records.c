@@ -131,8 +131,7 @@ void kernel_body_layout(struct codec *codec, const struct record_header *header,
 		break;
 	case RECORD_CALLCHAIN_DEFERRED:
 		codec_u64(codec, &body->deferred.cookie);
-		codec_words(codec, &body->deferred.chain,
-			    codec_uint(codec, body->deferred.chain.count, 8), 8);
+		counted_words_layout(codec, &body->deferred.chain);
 		break;
 	default:
 		final_bytes_layout(codec, &body->bytes);

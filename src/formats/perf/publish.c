@@ -12,11 +12,8 @@ static void read_sample(const struct event *event, struct sample *ret)
 	perf_parse_sample(perf_record_owner(event), event->record,
 			  record_header_at(event->record, file->big_endian).size, file->big_endian,
 			  ret);
-	if (ret->cgroup) {
-		pthread_mutex_lock(&file->cgroup_lock);
-		ret->cgroup_name = table_get(&file->cgroup_names, ret->cgroup);
-		pthread_mutex_unlock(&file->cgroup_lock);
-	}
+	if (ret->cgroup)
+		ret->cgroup_name = perf_file_cgroup_name(file, ret->cgroup);
 }
 
 static enum class_family family_of(const struct perf_attr *attr)
@@ -120,8 +117,8 @@ static void describe_clock(const struct perf_file *file, struct trace_clock *clo
 	}
 	clock->name = perf_clock_name((uint64_t)attr->clockid);
 	clock->has_epoch = !attr->clockid; // CLOCK_REALTIME counts from it
-	feature_number(&data);
-	feature_number(&data);
+	feature_number(&data);             // version
+	feature_number(&data);             // clock id
 	uint64_t time_of_day = feature_number(&data), reading = feature_number(&data);
 
 	if (time_of_day && attr->clockid) {
@@ -146,7 +143,6 @@ static void describe_command_line(const struct perf_file *file)
 static void describe_machine(const struct perf_file *file, struct trace *trace)
 {
 	struct feature_values elf = file->features[FEATURE_E_MACHINE].values;
-	struct feature_values cpus = file->features[FEATURE_NRCPUS].values;
 	const char *machine = perf_file_string(file, FEATURE_ARCH);
 	const char *processor = perf_file_string(file, FEATURE_CPUDESC);
 
@@ -156,7 +152,7 @@ static void describe_machine(const struct perf_file *file, struct trace *trace)
 		trace_set_machine(trace, text_of(machine));
 	if (!trace->arch && elf.count)
 		trace->arch = arch_by_elf_machine((uint16_t)feature_number(&elf), trace->word_size);
-	trace->cpu_count = (uint32_t)feature_number(&cpus);
+	trace->cpu_count = perf_file_cpu_count(file);
 	trace->hostname = perf_file_string(file, FEATURE_HOSTNAME);
 	trace->os_name = "Linux";
 	trace->os_release = perf_file_string(file, FEATURE_OSRELEASE);
@@ -172,7 +168,7 @@ static void describe_trace(struct perf_file *file)
 	struct feature_values compression = file->features[FEATURE_COMPRESSED].values;
 	const char *version = perf_file_string(file, FEATURE_VERSION);
 
-	feature_number(&compression);
+	feature_number(&compression); // version
 	file->is_compressed |= feature_number(&compression) != 0;
 	trace->form = arena_printf(&trace->arena, "%s%s%s",
 				   file->is_directory ? "directory"

@@ -1,7 +1,7 @@
 // The source for perf.data: scanning, ordering and translating, for a file, a pipe or a folder.
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "formats/perf/folder.h"
 #include "formats/perf/header.h"
 #include "formats/perf/reader.h"
 #include "formats/perf/samples.h"
@@ -17,8 +17,7 @@
 struct perf_reader {
 	struct source source;
 	struct perf_file file;
-	// A folder's header file, and then one for each of the recorder's threads.
-	VECTOR(struct input *) folder_inputs;
+	struct perf_folder folder; // empty unless the input is one
 	size_t next_folder_input;
 
 	struct scanner scanner;
@@ -38,8 +37,7 @@ static void release_pages(struct perf_reader *reader)
 
 	reader->traffic = 0;
 	for (size_t i = 0; i + 1 < reader->next_folder_input; i++)
-		input_release(reader->folder_inputs.items[i],
-			      reader->folder_inputs.items[i]->content);
+		input_release(&reader->folder.items[i], reader->folder.items[i].content);
 	if (!input->is_mapped)
 		return;
 	const uint8_t *waiting = order_lowest_position(&reader->order, input->content, scanned);
@@ -55,8 +53,8 @@ static struct error *scan(struct perf_reader *reader, bool may_wait, struct run 
 			  enum scan_result *ret)
 {
 	TRY(scanner_next(&reader->scanner, may_wait, run, ret));
-	while (*ret == SCAN_END && reader->next_folder_input < reader->folder_inputs.count) {
-		struct input *input = reader->folder_inputs.items[reader->next_folder_input++];
+	while (*ret == SCAN_END && reader->next_folder_input < reader->folder.count) {
+		struct input *input = &reader->folder.items[reader->next_folder_input++];
 
 		scanner_deinit(&reader->scanner);
 		scanner_init(&reader->scanner, &reader->file, input, input->content);
@@ -146,11 +144,12 @@ static void take_in_record(struct perf_reader *reader, struct batch *batch)
 	}
 }
 
-static void finish(struct perf_reader *reader)
+static void finish(struct perf_reader *reader, struct batch *batch)
 {
 	const struct perf_file *file = &reader->file;
 
 	reader->is_finished = true;
+	add_unplaced_losses(&reader->translator, batch);
 	if (file->unknown_record_count)
 		trace_note(file->trace,
 			   "%s: skipped %" PRIu64
@@ -168,7 +167,7 @@ static struct error *perf_read(struct source *source, struct batch *batch)
 		if (!reader->has_record) {
 			if (reader->is_scanned &&
 			    release_deferred_samples(&reader->translator, NULL, batch))
-				finish(reader);
+				finish(reader, batch);
 			break;
 		}
 		if (reader->aux_model.cls) {
@@ -186,7 +185,8 @@ static struct error *perf_read(struct source *source, struct batch *batch)
 				break;
 		}
 	}
-	// With the scanning done, only delivery brings pages in.
+	// With the scanning done, only delivery brings pages in. This guesses low, as each drop
+	// walks all the runs that wait.
 	if (reader->is_scanned)
 		reader->traffic += batch->count * reader->record.header.size / 8;
 	if (reader->traffic >= RELEASE_INTERVAL)
@@ -202,30 +202,8 @@ static void perf_destroy(struct source *source)
 	order_deinit(&reader->order);
 	scanner_deinit(&reader->scanner);
 	perf_file_deinit(&reader->file);
-	vector_each(input, &reader->folder_inputs) {
-		input_deinit(*input);
-		free(*input);
-	}
-	vector_deinit(&reader->folder_inputs);
+	perf_folder_deinit(&reader->folder);
 	free(reader);
-}
-
-static struct error *open_folder(struct perf_reader *reader, const char *folder)
-{
-	for (size_t i = 0;; i++) {
-		AUTO_FREE char *path = i ? format_string("%s/data.%zu", folder, i - 1)
-					 : format_string("%s/data", folder);
-
-		if (i && access(path, F_OK))
-			break;
-		vector_push(&reader->folder_inputs, NEW(struct input));
-		TRY(input_open_file(reader->folder_inputs.items[i], path));
-		reader->source.bytes_total += reader->folder_inputs.items[i]->content.size;
-	}
-	reader->next_folder_input = 1;
-	// `perf record --kcore` also makes a folder, of one ordinary file.
-	reader->file.is_directory = reader->folder_inputs.count > 1;
-	return NULL;
 }
 
 // Whether the recorder has said all that it says before recording.
@@ -266,8 +244,11 @@ static struct error *start_reading(struct perf_reader *reader, struct input *inp
 	bool big_endian;
 
 	if (input->kind == INPUT_DIRECTORY) {
-		TRY(open_folder(reader, input->path));
-		input = reader->folder_inputs.items[0];
+		TRY(perf_folder_open(&reader->folder, reader->source.trace));
+		vector_each(each, &reader->folder)
+			reader->source.bytes_total += each->content.size;
+		reader->file.is_directory = reader->folder.count > 1;
+		input = &reader->folder.items[reader->next_folder_input++];
 	}
 	// Only the pipe form can be read front to back.
 	if (!perf_has_magic(input->content, &big_endian) ||
@@ -283,7 +264,7 @@ static struct error *start_reading(struct perf_reader *reader, struct input *inp
 	if (!reader->source.trace->pack.size && reader->file.features_end)
 		reader->source.trace->pack =
 			pack_locate_cut(bytes_slice(content, reader->file.features_end, SIZE_MAX));
-	if (input->kind == INPUT_FILE && !reader->folder_inputs.count)
+	if (input->kind == INPUT_FILE && !reader->folder.count)
 		reader->source.bytes_total = records.size;
 	scanner_init(&reader->scanner, &reader->file, input, records);
 	return scan_prelude(reader);
@@ -316,10 +297,9 @@ static bool perf_recognise(const struct input *input)
 
 	if (input->kind != INPUT_DIRECTORY)
 		return perf_has_magic(input->content, &big_endian);
-	AUTO_FREE char *path = format_string("%s/data", input->path);
 	AUTO_INPUT header = { 0 };
 
-	error_destroy(input_open_file(&header, path));
+	error_destroy(perf_folder_open_header(&header, input->path));
 	return perf_has_magic(header.content, &big_endian);
 }
 

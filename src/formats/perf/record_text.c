@@ -4,35 +4,6 @@
 
 #include "base/escape.h"
 
-struct record_header perf_record_of(const struct event *event, union record_body *ret)
-{
-	bool big_endian = event->cls->trace->big_endian;
-	struct sample trailer = { 0 };
-
-	*ret = (union record_body){ 0 };
-	perf_parse_record(perf_record_owner(event), event->record, big_endian, ret, &trailer);
-	return record_header_at(event->record, big_endian);
-}
-
-void cpu_map_expand(const struct cpu_map *map, struct cpu_list *cpus)
-{
-	if (map->type == CPU_MAP_RANGE) {
-		if (map->has_any_cpu)
-			vector_push(cpus, -1);
-		for (int32_t cpu = map->first; cpu <= map->last; cpu++)
-			vector_push(cpus, cpu);
-	}
-	for (uint32_t i = 0; i < map->words.count; i++) {
-		uint64_t word = words_at(map->words, i);
-
-		if (map->type == CPU_MAP_LIST)
-			vector_push(cpus, word == UINT16_MAX ? -1 : (int32_t)word);
-		for (; map->type == CPU_MAP_MASK && word; word &= word - 1)
-			vector_push(cpus,
-				    (int32_t)(i * map->words.width * 8) + __builtin_ctzll(word));
-	}
-}
-
 static void print_cpu_map(struct buffer *out, const struct cpu_map *map)
 {
 	struct cpu_list cpus = { 0 };

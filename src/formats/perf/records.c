@@ -1,5 +1,6 @@
 #include "formats/perf/records.h"
 
+#include "base/vector.h"
 #include "formats/perf/body_layout.h"
 
 const char *record_type_name(uint32_t type)
@@ -85,4 +86,23 @@ uint64_t stat_config_term(const union record_body *body, enum stat_config_term t
 		if (words_at(body->list.words, 2 * i) == term)
 			return words_at(body->list.words, 2 * i + 1);
 	return 0;
+}
+
+void cpu_map_expand(const struct cpu_map *map, struct cpu_list *cpus)
+{
+	if (map->type == CPU_MAP_RANGE) {
+		if (map->has_any_cpu)
+			vector_push(cpus, -1);
+		for (int32_t cpu = map->first; cpu <= map->last; cpu++)
+			vector_push(cpus, cpu);
+	}
+	for (uint32_t i = 0; i < map->words.count; i++) {
+		uint64_t word = words_at(map->words, i);
+
+		if (map->type == CPU_MAP_LIST)
+			vector_push(cpus, word == UINT16_MAX ? -1 : (int32_t)word);
+		for (; map->type == CPU_MAP_MASK && word; word &= word - 1)
+			vector_push(cpus,
+				    (int32_t)(i * map->words.width * 8) + __builtin_ctzll(word));
+	}
 }

@@ -71,7 +71,6 @@ const char *record_type_name(uint32_t type);
 // The meaning of the upper bits depends on the type.
 enum record_misc {
 	MISC_CPU_MODE = 7,
-	MISC_MAPS_TIMED_OUT = 1 << 12,
 	MISC_MMAP_DATA = 1 << 13,
 	MISC_COMM_EXEC = 1 << 13,
 	MISC_FORK_SYNTHESIZED = 1 << 13,
@@ -168,6 +167,14 @@ struct cpu_map {
 	uint8_t has_any_cpu; // with a range: -1 comes first
 	uint16_t first, last;
 };
+
+struct cpu_list {
+	int32_t *items; // -1 for "any CPU"
+	size_t count, capacity;
+};
+
+// Appends to a vector.
+void cpu_map_expand(const struct cpu_map *map, struct cpu_list *cpus);
 
 #define THREAD_MAP_ENTRY_SIZE 24
 

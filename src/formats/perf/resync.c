@@ -4,36 +4,45 @@
 #define LONGEST_UNKNOWN_SEQUENCE 64
 #define LARGEST_PADDING 64 // after a name, as some recorders write them
 
-bool record_is_sound(const struct perf_file *file, const uint8_t *record)
+static bool sample_is_sound(const struct perf_file *file, const uint8_t *record,
+			    struct record_header header)
 {
-	struct record_header header = record_header_at(record, file->big_endian);
-	const struct perf_event *event = NULL;
-	union record_body body = { 0 };
+	const struct perf_event *event = perf_event_of_record(file, record, header);
 	struct sample sample = { 0 };
 
-	if (!record_type_name(header.type) || header.size < RECORD_HEADER_SIZE)
-		return false;
-	if (header.type >= RECORD_FIRST_USER_TYPE) {
-		bool is_marker =
-			header.type == RECORD_FINISHED_ROUND || header.type == RECORD_FINISHED_INIT;
+	return event && (!sample_shape_is_known(&event->shape) ||
+			 perf_parse_sample(event, record, header.size, file->big_endian, &sample));
+}
 
-		return is_marker ? header.size == RECORD_HEADER_SIZE
-				 : perf_parse_record(NULL, record, file->big_endian, &body, NULL);
-	}
-	event = perf_event_of_record(file, record, header);
-	if (header.type == RECORD_SAMPLE)
-		return event &&
-		       (!sample_shape_is_known(&event->shape) ||
-			perf_parse_sample(event, record, header.size, file->big_endian, &sample));
-	if (!event && file->events.count)
-		event = file->events.items[0];
-	if (!perf_parse_record(event, record, file->big_endian, &body, &sample))
-		return false;
+static bool kernel_record_is_sound(const struct perf_file *file, const uint8_t *record,
+				   struct record_header header)
+{
+	const struct perf_event *event = perf_event_of_trailer(file, record, header);
+	union record_body body = { 0 };
+	struct sample trailer = { 0 };
 	struct codec needed = codec_measurer();
 
+	if (!perf_parse_record(event, record, file->big_endian, &body, &trailer))
+		return false;
 	record_body_layout(&needed, &header, &body);
 	return header.size <= RECORD_HEADER_SIZE + needed.size + LARGEST_PADDING +
 				      (event ? event->trailer_size : 0);
+}
+
+bool record_is_sound(const struct perf_file *file, const uint8_t *record)
+{
+	struct record_header header = record_header_at(record, file->big_endian);
+	union record_body body = { 0 };
+
+	if (!record_type_name(header.type) || header.size < RECORD_HEADER_SIZE)
+		return false;
+	if (header.type == RECORD_SAMPLE)
+		return sample_is_sound(file, record, header);
+	if (header.type < RECORD_FIRST_USER_TYPE)
+		return kernel_record_is_sound(file, record, header);
+	if (header.type == RECORD_FINISHED_ROUND || header.type == RECORD_FINISHED_INIT)
+		return header.size == RECORD_HEADER_SIZE;
+	return perf_parse_record(NULL, record, file->big_endian, &body, NULL);
 }
 
 // The size of the record at the start of `from`, or 0 if no whole one is there.

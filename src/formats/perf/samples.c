@@ -52,6 +52,11 @@ static void add_counters(struct translator *translator, const struct perf_event 
 	size_t first = batch->count;
 
 	event_read_sample(model, &sample);
+	if (sample.counter_count > BATCH_CAPACITY)
+		trace_damage(
+			translator->file->trace, record->offset,
+			"a sample has more counters than the limit of %d (BATCH_CAPACITY); the rest are left out",
+			BATCH_CAPACITY);
 	for (size_t i = 0; i < sample.counter_count && batch->count < BATCH_CAPACITY; i++) {
 		struct counter counter = counter_at(sample.counters, owner->shape.read_format, i);
 		struct perf_id *id = table_get(&translator->file->ids, counter.id);
@@ -197,7 +202,7 @@ bool release_deferred_samples(struct translator *translator, const struct record
 	union record_body body = { 0 };
 	struct sample trailer = { 0 };
 
-	if (!perf_parse_record(perf_event_of_record(file, record->data, record->header),
+	if (!perf_parse_record(perf_event_of_trailer(file, record->data, record->header),
 			       record->data, file->big_endian, &body, &trailer))
 		return true;
 	queue = table_get(&translator->deferred, (uint32_t)trailer.tid);

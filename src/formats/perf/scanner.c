@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "formats/perf/header.h"
+#include "formats/perf/learn.h"
 #include "formats/perf/resync.h"
 
 #define LONGEST_RUN ((size_t)1 << 20) // so that delivery and freeing keep pace with scanning
@@ -35,7 +35,8 @@ void scanner_deinit(struct scanner *scanner)
 
 static uint64_t window_offset(const struct scanner *scanner, const struct window *window)
 {
-	return window == &scanner->inner ? scanner->compressed_offset : scanner_offset(scanner);
+	return window == &scanner->inner ? scanner->compressed_offset
+					 : scanner->end_offset - window_size(window);
 }
 
 static struct error *read_more(struct scanner *scanner)

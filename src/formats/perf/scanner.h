@@ -53,11 +53,6 @@ struct error *scanner_next(struct scanner *scanner, bool may_wait, struct run *r
 // the input ends first. They belong to `scanner->outer.chunk`.
 struct error *scanner_payload(struct scanner *scanner, size_t size, struct bytes *ret);
 
-static inline uint64_t scanner_offset(const struct scanner *scanner)
-{
-	return scanner->end_offset - window_size(&scanner->outer);
-}
-
 // A kernel record's time, or 0 if it has none. Without times on the other records, samples keep
 // their place among them too.
 ALWAYS_INLINE uint64_t record_time(const struct perf_file *file, const uint8_t *record,

@@ -29,21 +29,28 @@ static enum event_kind kind_of(uint32_t type)
 	}
 }
 
-static const struct event_class *class_of(struct translator *translator, uint32_t type)
+// Makes `*known` the first time.
+static const struct event_class *made_class(struct translator *translator,
+					    const struct event_class **known, enum event_kind kind,
+					    uint32_t type)
 {
-	const char *name = record_type_name(type);
-	const struct event_class **known = &translator->classes[name ? type : RECORD_TYPE_COUNT];
-
 	if (!*known) {
+		const char *name = record_type_name(type);
 		AUTO_FREE char *full_name =
 			format_string("PERF_RECORD_%s", name ? name : "UNKNOWN");
-		struct event_class *cls =
-			trace_new_class(translator->file->trace, kind_of(type), full_name);
+		struct event_class *cls = trace_new_class(translator->file->trace, kind, full_name);
 
 		cls->methods.print = perf_record_print;
 		*known = cls;
 	}
 	return *known;
+}
+
+static const struct event_class *class_of(struct translator *translator, uint32_t type)
+{
+	size_t index = record_type_name(type) ? type : RECORD_TYPE_COUNT;
+
+	return made_class(translator, &translator->classes[index], kind_of(type), type);
 }
 
 struct event *add_record_event(struct translator *translator, const struct record *record,
@@ -137,21 +144,36 @@ static void describe_task_change(const struct event *event, struct record_header
 	}
 }
 
-// A recorder closes a file with each event's count of lost samples, which repeats what the
-// kernel's LOST records said. The event carries only what is new.
+// A recorder closes a file with each event's total of lost samples, which repeats what the kernel's
+// LOST records say. Having no time, the totals overtake some of those, so they are set aside.
 static void count_loss(struct translator *translator, struct record_header header, uint64_t count,
 		       struct event *event)
 {
-	uint64_t repeated = 0;
+	bool was_filtered = header.misc & MISC_LOST_TO_FILTER;
 
-	if (header.type == RECORD_LOST)
+	if (header.type == RECORD_LOST) {
 		translator->lost_in_rings += count;
-	else if (!event->time)
-		repeated = MIN(count, translator->lost_in_rings);
-	if (header.type == RECORD_LOST_SAMPLES && !(header.misc & MISC_LOST_TO_FILTER))
-		translator->file->trace->lost_samples += count;
-	translator->lost_in_rings -= repeated;
-	event->lost = header.misc & MISC_LOST_TO_FILTER ? 0 : count - repeated;
+		event->lost = count;
+		return;
+	}
+	translator->file->trace->lost_samples += was_filtered ? 0 : count;
+	if (event->time && !was_filtered) {
+		event->lost = count;
+		return;
+	}
+	translator->lost_in_totals += was_filtered ? 0 : count;
+	event->cls = made_class(translator, &translator->total_class, EVENT_OTHER, header.type);
+}
+
+void add_unplaced_losses(struct translator *translator, struct batch *batch)
+{
+	if (translator->lost_in_totals <= translator->lost_in_rings)
+		return;
+	struct event *event = batch_add(batch, trace_new_class(translator->file->trace, EVENT_LOST,
+							       "PERF_RECORD_LOST_SAMPLES"));
+
+	event->lost = translator->lost_in_totals - translator->lost_in_rings;
+	event->format_flags = PERF_NO_OWNER;
 }
 
 static void describe_aux(const struct perf_file *file, const struct auxtrace_record *auxtrace,
@@ -214,11 +236,8 @@ struct event *translate_record(struct translator *translator, const struct recor
 	union record_body body = { 0 };
 	struct sample trailer = { 0 };
 
-	if (header.type < RECORD_FIRST_USER_TYPE && record_type_name(header.type) &&
-	    file->events.count) {
-		owner = perf_event_of_record(file, record->data, header);
-		owner = owner ? owner : file->events.items[0];
-	}
+	if (header.type < RECORD_FIRST_USER_TYPE && record_type_name(header.type))
+		owner = perf_event_of_trailer(file, record->data, header);
 	struct event *event = add_record_event(translator, record, owner, batch);
 
 	if (!perf_parse_record(owner, event->record, file->big_endian, &body, &trailer)) {

@@ -7,8 +7,9 @@ struct translator {
 	struct perf_file *file;
 	// Made when first needed: one for each type of record, and the last for those unknown.
 	const struct event_class *classes[RECORD_TYPE_COUNT + 1];
-	uint64_t lost_in_rings; // not yet matched with a recorder's closing count
-	struct table deferred;  // samples that wait for their call chains, by thread
+	const struct event_class *total_class; // of LOST_SAMPLES records that are no new loss
+	uint64_t lost_in_rings, lost_in_totals;
+	struct table deferred; // samples that wait for their call chains, by thread
 };
 
 // The record's bytes, in a place that lasts as long as the batch.
@@ -45,3 +46,6 @@ struct event *translate_record(struct translator *translator, const struct recor
 // An event that stands for a record and says no more.
 struct event *add_record_event(struct translator *translator, const struct record *record,
 			       const struct perf_event *owner, struct batch *batch);
+// After the last record: adds an event with no record or time for the losses that only the
+// recorder's totals show, if there are any. The batch has room for one.
+void add_unplaced_losses(struct translator *translator, struct batch *batch);

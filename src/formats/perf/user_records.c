@@ -208,7 +208,7 @@ void user_body_layout(struct codec *codec, const struct record_header *header,
 		final_bytes_layout(codec, &body->feature.content);
 		break;
 	case RECORD_COMPRESSED2:
-		codec_bytes(codec, &body->bytes, codec_uint(codec, body->bytes.size, 8));
+		counted_bytes_layout(codec, &body->bytes, 8);
 		break;
 	case RECORD_BPF_METADATA:
 		codec_text(codec, &body->bpf_metadata.program, 512);

@@ -94,11 +94,6 @@ static struct error *write_directly(struct perf_writer *writer, struct bytes byt
 	return output_write(writer->options.output, bytes);
 }
 
-static bool has_feature(const struct perf_writer *writer, unsigned feature)
-{
-	return writer->header.features[feature / 64] & BIT(feature % 64);
-}
-
 struct buffer *perf_writer_feature(struct perf_writer *writer, unsigned feature)
 {
 	writer->header.features[feature / 64] |= BIT(feature % 64);
@@ -117,7 +112,7 @@ struct error *perf_writer_add_binary(struct perf_writer *writer,
 				   .path = text_of(binary->path) },
 	};
 
-	if (!has_feature(writer, FEATURE_BUILD_ID))
+	if (!file_header_has_feature(&writer->header, FEATURE_BUILD_ID))
 		perf_writer_feature(writer, FEATURE_BUILD_ID);
 	return perf_record_append(&writer->features[FEATURE_BUILD_ID], writer->options.big_endian,
 				  &record);
@@ -253,7 +248,7 @@ static void put_feature_record(struct perf_writer *writer, unsigned feature)
 	size_t size = perf_record_size(&record);
 
 	// perf passes over an empty feature in a file, but stops at one in a pipe.
-	if (!content.size && feature != FEATURE_BRANCH_STACK && feature != FEATURE_STAT)
+	if (!content.size && !feature_is_flag(feature))
 		return;
 	// It would take padding for the start of CPU_TOPOLOGY's optional parts.
 	if (writer->options.is_pipe)
@@ -282,9 +277,9 @@ static struct error *put_preamble(struct perf_writer *writer)
 		vector_each(event, &writer->events)
 			TRY(put_attr_record(writer, event));
 	for (unsigned feature = FEATURE_HOSTNAME; feature < PIPE_FEATURE_COUNT; feature++)
-		if (has_feature(writer, feature))
+		if (file_header_has_feature(&writer->header, feature))
 			put_feature_record(writer, feature);
-	if (has_feature(writer, FEATURE_TRACING_DATA))
+	if (file_header_has_feature(&writer->header, FEATURE_TRACING_DATA))
 		TRY(put_tracing_data_record(writer));
 	// This one is a run of records as it is.
 	buffer_bytes(&writer->pending, buffer_as_bytes(&writer->features[FEATURE_BUILD_ID]));
@@ -299,15 +294,10 @@ static void encode_header(const struct perf_writer *writer, uint8_t *to)
 	struct file_header header = writer->header;
 	struct codec codec = codec_writer(to, (size_t)header.size, writer->options.big_endian);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(header.features); i++) {
-		uint64_t *word = &header.features[i];
-
-		if (!header.data.size) // there is no feature table yet
-			*word = 0;
-		// perf takes the map for an array of its own `long`.
-		if (writer->options.big_endian && writer->options.word_size == 4)
-			*word = *word << 32 | *word >> 32;
-	}
+	if (!header.data.size) // there is no feature table yet
+		memset(header.features, 0, sizeof(header.features));
+	if (writer->options.big_endian && writer->options.word_size == 4)
+		file_header_exchange_halves(&header);
 	file_header_layout(&codec, &header);
 }
 
@@ -369,9 +359,10 @@ static void put_features(struct perf_writer *writer)
 	struct section place = { perf_writer_size(writer), 0 };
 
 	for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
-		place.offset += has_feature(writer, feature) ? SECTION_SIZE : 0;
+		place.offset +=
+			file_header_has_feature(&writer->header, feature) ? SECTION_SIZE : 0;
 	for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
-		if (!has_feature(writer, feature))
+		if (!file_header_has_feature(&writer->header, feature))
 			continue;
 		struct codec codec = extend(writer, SECTION_SIZE);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "formats/perf/file.h"
-#include "formats/perf/file_header.h"
 #include "tracepoint/tracing_data.h"
 
 struct perf_sink {
@@ -80,7 +79,6 @@ static bool is_made_anew(unsigned feature)
 static void copy_feature(struct perf_sink *sink, unsigned id)
 {
 	const struct perf_feature *feature = &sink->file->features[id];
-	struct feature_values cpus = sink->file->features[FEATURE_NRCPUS].values;
 	bool big_endian = sink->options.writer.big_endian;
 
 	if (id == FEATURE_TRACING_DATA && sink->file->tracing_data)
@@ -89,7 +87,7 @@ static void copy_feature(struct perf_sink *sink, unsigned id)
 	else if (!sink->swaps)
 		buffer_bytes(perf_writer_feature(sink->writer, id), feature->content);
 	else if (feature_has_values(id))
-		feature_encode(id, feature->values, big_endian, (uint32_t)feature_number(&cpus),
+		feature_encode(id, feature->values, big_endian, perf_file_cpu_count(sink->file),
 			       perf_writer_feature(sink->writer, id));
 	else if (text_of_bytes(feature->content).length ||
 		 feature->content.size > sizeof(uint32_t)) // not an empty list
@@ -222,10 +220,10 @@ static struct error *add_aux_piece(struct perf_sink *sink, const struct event *e
 		return NULL;
 	}
 	if (!event->aux->position) {
-		union record_body body = { 0 };
+		union record_body body;
 
 		TRY(flush(sink));
-		perf_parse_record(NULL, event->record, sink->file->big_endian, &body, NULL);
+		perf_record_of(event, &body);
 		sink->chunk = body.auxtrace;
 		sink->has_chunk = true;
 	}

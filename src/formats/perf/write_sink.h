@@ -6,8 +6,8 @@
 #include "formats/perf/write_release.h"
 
 struct perf_sink_options {
-	struct perf_writer_options
-		writer; // the sink fills in what the trace and the release decide
+	// The sink fills in what the trace and the release decide.
+	struct perf_writer_options writer;
 	const struct perf_release *release; // NULL to keep everything
 };
 

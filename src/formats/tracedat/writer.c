@@ -117,7 +117,7 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 			writer->left_out_count++;
 		else if (event->cls->kind == EVENT_SAMPLE)
 			TRY(add_event(writer, worker, event, cpu));
-		else if (event->cls->kind == EVENT_LOST)
+		else
 			TRY(page_spool_add_loss(&writer->spool, cpu, event->lost));
 	}
 	return NULL;
@@ -225,7 +225,14 @@ static void write_header(struct writer *writer, struct buffer *out)
 static void note_omissions(const struct writer *writer)
 {
 	const struct trace *trace = writer->trace;
+	bool ends_with_loss = false;
 
+	vector_each(cpu, &writer->spool.cpus)
+		ends_with_loss |= cpu->follows_loss;
+	if (ends_with_loss)
+		trace_note(
+			trace,
+			"left out the losses after a CPU's last event; trace.dat marks a loss on the event that follows it");
 	if (writer->left_out_count)
 		trace_note(
 			trace,

@@ -15,7 +15,10 @@ static void print_line(struct buffer *out, const struct pasted_header *header)
 {
 	char *to = buffer_reserve(out, 2 * TLP_TEXT_MAX_LENGTH);
 
-	to = put_tlp(PUT(put_header_words(to, header->entry.words), "  "), &header->entry.tlp);
+	to = put_header_words(to, header->entry.words, header->word_count);
+	if (header->word_count < TLP_HEADER_WORDS)
+		to = put_spaces(to, sizeof("00000000"));
+	to = put_tlp(PUT(to, "  "), &header->entry.tlp);
 	if (header->reporter.is_known)
 		to = PUT(put_reporter(PUT(to, " (logged by "), header->reporter), ")");
 	if (header->has_time)
@@ -36,7 +39,7 @@ static void print_row(struct buffer *out, const struct pasted_header *header, st
 	struct value values[TLP_COLUMN_COUNT];
 	char *to = buffer_reserve(out, TLP_TEXT_MAX_LENGTH);
 
-	buffer_commit(out, PUT(put_header_words(to, header->entry.words), ","));
+	buffer_commit(out, PUT(put_header_words(to, header->entry.words, header->word_count), ","));
 	tlp_values(&header->entry.tlp, scratch, values);
 	buffer_tlp_cells(out, values, COLUMN_KIND, COLUMN_PROBLEMS);
 	buffer_tlp_cells(out, values, COLUMN_PREFIX, COLUMN_PASID);

@@ -189,6 +189,8 @@ static void print_other_record(struct worker *worker, const struct event *event)
 void dump_event(struct worker *worker, const struct dump_context *context,
 		const struct event *event)
 {
+	if (unlikely(!event->record))
+		return;
 	struct record_header header =
 		record_header_at(event->record, event->cls->trace->big_endian);
 

@@ -51,7 +51,7 @@ static struct error *count(struct sink *sink, struct worker *worker UNUSED,
 	batch_each(event, batch) {
 		if (likely(event->cls->kind == EVENT_SAMPLE))
 			vector_slot(&stats->by_class, event->cls->index)->samples++;
-		else if (event->cls->kind == EVENT_LOST)
+		else if (KIND(event->cls->kind) & (KIND(EVENT_LOST) | KIND(EVENT_OTHER)))
 			count_lost_samples(stats, event);
 	}
 	return NULL;

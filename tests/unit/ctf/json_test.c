@@ -79,6 +79,14 @@ TEST(booleans_bit_maps_and_reversed_bits)
 		DATA("\3"), "e: { r = 192 }\n");
 }
 
+TEST(a_display_base_that_ctf_lacks_is_passed_over)
+{
+	assert_json_reads(
+		TRACE(MEMBER("a", FIXED("unsigned-integer", 8, ",'preferred-display-base':16")) "," MEMBER(
+			"b", FIXED("unsigned-integer", 8, ",'preferred-display-base':272"))),
+		DATA("\x10\x10"), "e: { a = 0x10, b = 16 }\n");
+}
+
 TEST(mappings_keep_all_64_bits)
 {
 	assert_json_reads(
@@ -162,6 +170,7 @@ TEST(errors_give_the_fragment_and_the_member)
 
 RUN_TESTS(cmocka_unit_test(variable_length_integers_reach_64_bits),
 	  cmocka_unit_test(booleans_bit_maps_and_reversed_bits),
+	  cmocka_unit_test(a_display_base_that_ctf_lacks_is_passed_over),
 	  cmocka_unit_test(mappings_keep_all_64_bits), cmocka_unit_test(wide_strings_become_utf8),
 	  cmocka_unit_test(an_optional_may_hold_nothing),
 	  cmocka_unit_test(a_location_may_go_up_or_into_each_option),

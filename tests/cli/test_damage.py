@@ -200,7 +200,14 @@ class FullDisk(CappedTest):
             shutil.rmtree(out) if out.is_dir() else out.unlink()
             for room in (0, size // 2, size - 1):
                 with self.subTest(command, room=room):
-                    self.assert_failed(self.run_capped(f"{command} -i sched", f"--fsize={room}"), "(out.*|temporary file.*): .*(too large|disk)")
+                    self.assert_failed(self.run_capped(f"{command} -i sched", f"--fsize={room}"), "(out.*|temporary file.*): cannot write: File too large")
+
+    @unittest.skipIf(HAS_TSAN, "its runtime writes a file of its own at the start")
+    def test_a_database_that_fills_up_says_where_to_make_room(self):
+        self.assert_failed(self.run_capped("convert --to sqlite -o out -i sched", "--fsize=50000"), "out: .*; make room .* -o")
+        query = "CREATE/**/TABLE/**/large(x);INSERT/**/INTO/**/large/**/VALUES(zeroblob(40000000))"
+        self.assert_failed(self.run_capped(f"sql -i sched {query}", "--fsize=50000"),
+                           "the temporary database: cannot write: File too large; .*TMPDIR")
 
 
 class SpecialFiles(CappedTest):

@@ -2,6 +2,7 @@
 
 #if HAVE_SQLITE
 
+#include <errno.h>
 #include <sqlite3.h>
 
 #include "views/tables/schema.h"
@@ -25,10 +26,36 @@ struct database {
 	enum query_style style;
 };
 
+struct error *database_write_error(sqlite3 *handle, const char *path)
+{
+	int code = sqlite3_extended_errcode(handle);
+
+	if (code != SQLITE_FULL && code != SQLITE_IOERR_WRITE)
+		return NULL;
+	int cause = code == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(handle);
+
+	if (!cause) // after a COMMIT, only the file remembers
+		sqlite3_file_control(handle, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+	// SQLite sorts in temporary files, and does not say which file it failed to write.
+	return error_failed(
+		"%s: cannot write: %s; make room %s", path ? path : "the temporary database",
+		strerror(cause ? cause : EIO),
+		path ? "for it and in TMPDIR, or name another place with -o"
+		     : "in TMPDIR (by default /var/tmp), or set that to another folder");
+}
+
+// NULL if the database is a temporary one.
+static const char *file_name(const struct database *database)
+{
+	return database->query || !database->output->partial_path ? NULL : database->output->path;
+}
+
 static struct error *failure(const struct database *database)
 {
-	return error_failed("%s: %s",
-			    database->query ? "the temporary database" : database->output->path,
+	const char *path = file_name(database);
+
+	TRY(database_write_error(database->handle, path));
+	return error_failed("%s: %s", path ? path : "the temporary database",
 			    sqlite3_errmsg(database->handle));
 }
 
@@ -176,7 +203,7 @@ static struct error *finish(struct row_writer *writer)
 	if (database->query)
 		return query_run(database->handle, database->query, database->style,
 				 database->output);
-	return database->output->partial_path ? NULL : copy_out(database);
+	return file_name(database) ? NULL : copy_out(database);
 }
 
 static void destroy(struct row_writer *writer)
@@ -196,15 +223,14 @@ struct error *database_query_create(const char *query, enum query_style style,
 				    struct output *output, struct row_writer **ret)
 {
 	struct database *database = NEW(struct database);
-	// SQLite keeps a database without a name in memory, and spills it to a temporary file.
-	AUTO_FREE char *path = query || !output->partial_path
-				       ? copy_string("")
-				       : realpath(output->partial_path, NULL);
 
 	*database = (struct database){ .writer = { false, write_rows, finish, destroy },
 				       .output = output,
 				       .query = query,
 				       .style = style };
+	// SQLite keeps a database without a name in memory, and spills it to a temporary file.
+	AUTO_FREE char *path =
+		file_name(database) ? realpath(output->partial_path, NULL) : copy_string("");
 	struct error *error =
 		sqlite3_open_v2(path, &database->handle,
 				SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,

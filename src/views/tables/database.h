@@ -16,6 +16,8 @@ struct error *database_query_create(const char *query, enum query_style style,
 
 struct sqlite3;
 
-// The second half of that.
+// NULL unless the latest call failed to write. `path` is NULL for a temporary database.
+struct error *database_write_error(struct sqlite3 *handle, const char *path);
+// The second half of database_query_create.
 struct error *query_run(struct sqlite3 *database, const char *query, enum query_style style,
 			struct output *output);

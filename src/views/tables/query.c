@@ -151,6 +151,7 @@ static struct error *print_rows(struct result *result, struct output *output)
 
 static struct error *query_error(sqlite3 *database)
 {
+	TRY(database_write_error(database, NULL));
 	enum error_kind kind =
 		sqlite3_errcode(database) == SQLITE_ERROR ? ERROR_USAGE : ERROR_FAILED;
 

@@ -22,7 +22,8 @@ function fillMenu(member, items, labelOf) {
 	menu.addEventListener("change", () => choose({ [member]: items[Number(menu.value)] }));
 	watch([member], () => {
 		const index = items.indexOf(/** @type {Item} */ (choice[member]));
-		if (index >= MOST_MENU_ITEMS) menu.append(optionOf(items[index], index));
+		if (index >= MOST_MENU_ITEMS && !menu.querySelector(`[value="${index}"]`))
+			menu.append(optionOf(items[index], index));
 		menu.value = `${index}`;
 	});
 }

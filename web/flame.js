@@ -2,7 +2,7 @@
 import { drawLabel, INK_ON_COLOUR, ScrollingRows, themed } from "./canvas.js";
 import { choice } from "./choice.js";
 import { byId, onKeys } from "./dom.js";
-import { formatCounted, formatShare } from "./format.js";
+import { formatCounted, formatShare, joinFacts } from "./format.js";
 
 /**
  * @import { CallNode, Profile } from "./profile.js"
@@ -158,9 +158,7 @@ export class FlameGraph {
 	describe(box) {
 		const { name, binary } = this.stepOf(box);
 		const share = formatShare(box.node.weight, this.profile.weight);
-		return [share, formatCounted(box.node.count, "sample"), name, binary]
-			.filter(Boolean)
-			.join(" · ");
+		return joinFacts(share, formatCounted(box.node.count, "sample"), name, binary);
 	}
 
 	/** @param {MouseEvent} event */

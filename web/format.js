@@ -15,6 +15,11 @@ export function formatShare(part, whole) {
 	return `${(whole ? (100 * part) / whole : 0).toFixed(2)}%`;
 }
 
+/** Leaves out those that are empty or zero. @param {(string | number)[]} facts */
+export function joinFacts(...facts) {
+	return facts.filter(Boolean).join(" · ");
+}
+
 /** @typedef {[size: number, name: string][]} Units the largest first */
 
 /** @type {Units} */

@@ -1,14 +1,14 @@
 // Draws the time line's strips: the whole recording, and each CPU and thread.
 import { drawLabel, INK_ON_COLOUR, themed } from "./canvas.js";
 import { choice, isChosen } from "./choice.js";
-import { formatCounted, formatTime } from "./format.js";
+import { formatCounted, formatTime, joinFacts } from "./format.js";
 import { Raster } from "./raster.js";
 import { LABEL_WIDTH } from "./ruler.js";
 
 /**
  * @import { Pen } from "./canvas.js"
  * @import { Placement } from "./raster.js"
- * @import { Context, Lane, Recording, Span } from "./recording.js"
+ * @import { Context, Lane, Recording, Rows, Span } from "./recording.js"
  * @import { Ruler } from "./ruler.js"
  */
 
@@ -16,6 +16,7 @@ export const LANE_HEIGHT = 22;
 const BAND_HEIGHT = 18;
 const BAND_UNDER_RUNS = 4;
 const SAMPLE_COLUMN_WIDTH = 2;
+const GAP_EDGE = 2;
 
 /** A CPU's lane heeds the chosen thread, and a thread's the chosen CPU. @param {Context} context */
 function lanesOf(context) {
@@ -25,12 +26,58 @@ function lanesOf(context) {
 	];
 }
 
-/** @param {Pen} pen @param {Recording} recording @param {Ruler} ruler @param {number} height */
-export function drawOverview(pen, recording, ruler, height) {
-	const rows = recording.samples.length ? recording.samples : recording.runs;
+/**
+ * Any thread may have run in a CPU's gap, and a gap that names no CPU may be any CPU's.
+ * @param {Context} gap @param {Lane} [lane] none for the whole recording
+ */
+function gapTouches(gap, lane) {
+	if (lane && lane.input !== gap.input) return false;
+	const cpu = lane?.isCpu ? lane : choice.cpu;
+	return !cpu || (gap.input === cpu.input && (gap.cpuId === cpu.id || gap.cpuId === -1));
+}
+
+/** @param {Rows} gaps @param {Span} span @param {Lane} [lane] */
+export function describeGaps(gaps, { from, to }, lane) {
+	const isShown = gaps.contexts.map((gap) => gapTouches(gap, lane));
+	let count = 0;
+	for (let row = 0; row < gaps.length; row++)
+		if (
+			isShown[gaps.context[row]] &&
+			gaps.time[row] < to &&
+			gaps.time[row] + gaps.weight[row] > from
+		)
+			count += gaps.count[row];
+	return count ? `events were lost in ${formatCounted(count, "gap")}` : "";
+}
+
+/**
+ * Drawn over the bars, so that a short gap shows in a busy lane.
+ * @param {Pen} pen @param {Rows} gaps @param {Ruler} ruler
+ * @param {(Lane | undefined)[]} lanes @param {number} laneHeight
+ */
+function drawGaps(pen, gaps, ruler, lanes, laneHeight) {
 	const raster = new Raster(
-		recording,
-		rows,
+		gaps,
+		ruler.span,
+		ruler.width / SAMPLE_COLUMN_WIDTH,
+		lanes.length,
+		(gap) => lanes.flatMap((lane, strip) => (gapTouches(gap, lane) ? strip : [])),
+	);
+	const [edge, tint] = ["loss", "loss-tint"].map(themed);
+	for (let strip = 0; strip < lanes.length; strip++)
+		raster.eachStretch(strip, (stretch) => {
+			const top = strip * laneHeight + GAP_EDGE;
+			pen.fillStyle = tint;
+			ruler.fill(pen, stretch, top, laneHeight - 2 * GAP_EDGE);
+			pen.fillStyle = edge;
+			ruler.fill(pen, stretch, top, GAP_EDGE);
+		});
+}
+
+/** @param {Pen} pen @param {Recording} recording @param {Ruler} ruler @param {number} height */
+export function drawOverview(pen, { samples, runs, gaps }, ruler, height) {
+	const raster = new Raster(
+		samples.length ? samples : runs,
 		ruler.span,
 		ruler.width / SAMPLE_COLUMN_WIDTH,
 		1,
@@ -43,6 +90,7 @@ export function drawOverview(pen, recording, ruler, height) {
 	raster.eachStretch(0, (span, amount) =>
 		ruler.fill(pen, span, height, -Math.max((amount / peak) * (height - 4), 1)),
 	);
+	drawGaps(pen, gaps, ruler, [undefined], height);
 }
 
 /**
@@ -59,9 +107,8 @@ export function drawLanes(pen, recording, ruler, lanes) {
 			? lanesOf(context).flatMap((lane) => strips.get(lane) ?? [])
 			: [];
 	const { span, width } = ruler;
-	const runs = new Raster(recording, recording.runs, span, width, lanes.length, stripsOf);
+	const runs = new Raster(recording.runs, span, width, lanes.length, stripsOf);
 	const samples = new Raster(
-		recording,
 		recording.samples,
 		span,
 		width / SAMPLE_COLUMN_WIDTH,
@@ -106,10 +153,12 @@ export function drawLanes(pen, recording, ruler, lanes) {
 			ruler.fill(pen, stretch, top + BAND_HEIGHT, -Math.max((count / peak) * sampleBand, 1));
 		});
 	});
+	drawGaps(pen, recording.gaps, ruler, lanes, LANE_HEIGHT);
 }
 
 /** @param {Recording} recording @param {Lane} lane @param {Span} span */
-export function describeLane({ contexts, samples, runs, units }, lane, { from, to }) {
+export function describeLane({ contexts, samples, runs, gaps, units }, lane, span) {
+	const { from, to } = span;
 	const belongs = contexts.map(
 		(context) =>
 			context.hasTime &&
@@ -126,8 +175,12 @@ export function describeLane({ contexts, samples, runs, units }, lane, { from, t
 				Math.min(runs.time[row] + runs.weight[row], to) - Math.max(runs.time[row], from),
 				0,
 			);
-	const ran = time ? ` · ran for ${formatTime(units, time)}` : "";
 	const earlier =
 		lane.names.size > 1 ? ` (earlier ${[...lane.names].slice(0, -1).join(", ")})` : "";
-	return `${lane.label}${earlier} · ${formatCounted(count, "sample")}${ran}`;
+	return joinFacts(
+		lane.label + earlier,
+		formatCounted(count, "sample"),
+		time && `ran for ${formatTime(units, time)}`,
+		describeGaps(gaps, span, lane),
+	);
 }

@@ -1,7 +1,7 @@
 // Reads the page's data, and shows each view that it has something for.
 import { byId } from "./dom.js";
 import { showFilters } from "./filters.js";
-import { formatCounted, formatTime } from "./format.js";
+import { formatCounted, formatTime, joinFacts } from "./format.js";
 import { showFunctions } from "./functions.js";
 import { readPayload } from "./payload.js";
 import { readRecording } from "./recording.js";
@@ -21,7 +21,7 @@ function showHeader({ inputs, events, threads, duration, units, prefix }) {
 	];
 	document.title = `${names.join(", ")} · crosstrace`;
 	byId("title").textContent = names.join(", ");
-	byId("facts").textContent = facts.filter(Boolean).join(" · ");
+	byId("facts").textContent = joinFacts(...facts);
 }
 
 async function main() {

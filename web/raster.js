@@ -1,21 +1,21 @@
-// Adds up samples or runs in the columns of a picture.
+// Adds up samples, runs or gaps in the columns of a picture.
 
 /**
- * @import { Context, Lane, Recording, Rows, Span } from "./recording.js"
+ * @import { Context, Lane, Rows, Span } from "./recording.js"
  * @typedef {(context: Context) => number[]} Placement the strips that a context counts in
  */
 
 export class Raster {
 	/**
 	 * A column is a whole number of bins, or neighbours would seem to differ when they do not.
-	 * @param {Recording} recording
-	 * @param {Rows} rows its samples, which are counted, or its runs, whose time is spread
+	 * @param {Rows} rows samples are counted, and the time of spans is spread
 	 * @param {Span} span
 	 * @param {number} mostColumns
 	 * @param {number} stripCount
 	 * @param {Placement} stripsOf
 	 */
-	constructor({ contexts, runs }, rows, span, mostColumns, stripCount, stripsOf) {
+	constructor(rows, span, mostColumns, stripCount, stripsOf) {
+		const { contexts, areSpans } = rows;
 		this.step =
 			Math.ceil((span.to - span.from) / Math.max(mostColumns, 1) / rows.bin) * rows.bin;
 		this.from = Math.floor(span.from / rows.bin) * rows.bin;
@@ -29,10 +29,10 @@ export class Raster {
 		const end = this.from + this.width * this.step;
 		for (let row = 0; row < rows.length; row++) {
 			const start = rows.time[row];
-			const stop = start + (rows === runs ? rows.weight[row] : 1);
+			const stop = start + (areSpans ? rows.weight[row] : 1);
 			if (stop <= this.from || start >= end) continue;
 			const { thread } = contexts[rows.context[row]];
-			const density = rows === runs ? 1 : rows.count[row];
+			const density = areSpans ? 1 : rows.count[row];
 			for (const strip of strips[rows.context[row]])
 				this.spread(strip, start - this.from, stop - this.from, density, thread);
 		}

@@ -15,6 +15,7 @@ import { NANOSECONDS, TICKS } from "./format.js";
  * @typedef {object} Lane a CPU or a thread
  * @property {number} input
  * @property {number} id
+ * @property {boolean} [isCpu]
  * @property {Set<string>} names all that a thread went by, the latest last
  * @property {string} label
  * @property {number} [hue] of a thread
@@ -22,17 +23,22 @@ import { NANOSECONDS, TICKS } from "./format.js";
  * @property {number} count of samples
  *
  * @typedef {object} Context who did something, and where
- * @property {EventClass | undefined} event none for a run
- * @property {Lane | undefined} cpu
- * @property {Lane | undefined} thread
+ * @property {number} input
+ * @property {EventClass} [event] none for a run or a gap
+ * @property {number} cpuId -1 if unknown
+ * @property {Lane} [cpu] none for a gap, whose CPU may have no lane
+ * @property {Lane} [thread]
  * @property {string} comm the thread's name at the time
  * @property {boolean} hasTime
  */
 
 const THREAD_HUES = [218, 28, 160, 340, 262, 46, 190, 4, 100, 300];
 
-/** @param {Payload} payload @param {string} name */
-function readRows({ values, columns }, name) {
+/**
+ * A sample weighs its period. A run, or a gap in which events were lost, weighs its length.
+ * @param {Payload} payload @param {"samples" | "runs" | "gaps"} name @param {Context[]} contexts
+ */
+function readRows({ values, columns }, name, contexts) {
 	/** @type {{bin: number, timeUnit: number, first: number, last: number}} */
 	const { bin, timeUnit, first, last } = values[name];
 	const [steps, context, stack, count, weight] = [
@@ -47,7 +53,17 @@ function readRows({ values, columns }, name) {
 		now += steps[row] % 2 ? -(steps[row] + 1) / 2 : steps[row] / 2;
 		time[row] = now * timeUnit;
 	}
-	return { bin, first, last, length: time.length, time, context, stack, count, weight };
+	const columnsByName = { time, context, stack, count, weight };
+	const areSpans = name !== "samples";
+	return { bin, first, last, contexts, areSpans, length: time.length, ...columnsByName };
+}
+
+/** @param {Payload} payload */
+function readGaps(payload) {
+	/** @type {[input: number, cpuId: number][]} */
+	const places = payload.values.gapPlaces;
+	const contexts = places.map(([input, cpuId]) => ({ input, cpuId, comm: "", hasTime: true }));
+	return readRows(payload, "gaps", contexts);
 }
 
 /** @param {Map<string, Lane>} lanes @param {number} input @param {number} id */
@@ -59,15 +75,15 @@ function findLane(lanes, input, id) {
 	return lanes.get(key);
 }
 
-/** @param {Context[]} contexts @param {Rows} samples @param {Rows} runs */
-function addUpContexts(contexts, samples, runs) {
+/** @param {Rows} samples @param {Rows} runs */
+function addUpContexts(samples, runs) {
 	for (let row = 0; row < samples.length; row++) {
-		const { event, thread } = contexts[samples.context[row]];
+		const { event, thread } = samples.contexts[samples.context[row]];
 		if (event) event.count += samples.count[row];
 		if (thread) thread.count += samples.count[row];
 	}
 	for (let row = 0; row < runs.length; row++) {
-		const { thread } = contexts[runs.context[row]];
+		const { thread } = runs.contexts[runs.context[row]];
 		if (thread) thread.runTime += runs.weight[row];
 	}
 }
@@ -76,7 +92,10 @@ function addUpContexts(contexts, samples, runs) {
 function arrangeLanes(cpus, threads, prefix) {
 	cpus.sort((a, b) => a.input - b.input || a.id - b.id);
 	threads.sort((a, b) => b.runTime - a.runTime || b.count - a.count);
-	for (const cpu of cpus) cpu.label = `${prefix(cpu.input)}CPU ${cpu.id}`;
+	for (const cpu of cpus) {
+		cpu.label = `${prefix(cpu.input)}CPU ${cpu.id}`;
+		cpu.isCpu = true;
+	}
 	threads.forEach((thread, rank) => {
 		thread.label = `${prefix(thread.input)}${[...thread.names].pop() ?? "thread"} ${thread.id}`;
 		thread.hue = THREAD_HUES[rank % THREAD_HUES.length];
@@ -101,18 +120,21 @@ export function readRecording(payload) {
 		const thread = findLane(threadsByKey, input, tid);
 		if (comm !== `:${tid}`) thread?.names.add(comm);
 		return {
+			input,
 			event: classes[event],
+			cpuId: cpu,
 			cpu: findLane(cpusByKey, input, cpu),
 			thread,
 			comm,
 			hasTime,
 		};
 	});
-	const [samples, runs] = [readRows(payload, "samples"), readRows(payload, "runs")];
+	const samples = readRows(payload, "samples", contexts);
+	const runs = readRows(payload, "runs", contexts);
 	const [cpus, threads] = [[...cpusByKey.values()], [...threadsByKey.values()]];
 	for (const event of classes)
 		Object.assign(event, { name: prefix(event.input) + event.name, count: 0 });
-	addUpContexts(contexts, samples, runs);
+	addUpContexts(samples, runs);
 	arrangeLanes(cpus, threads, prefix);
 
 	const [first, last] = [Math.min(samples.first, runs.first), Math.max(samples.last, runs.last)];
@@ -128,6 +150,7 @@ export function readRecording(payload) {
 		threads,
 		samples,
 		runs,
+		gaps: readGaps(payload),
 		units,
 		whole,
 		duration: last - first,

@@ -3,7 +3,7 @@ import { freshPen, ScrollingRows } from "./canvas.js";
 import { choice, choose, FILTERS, watch } from "./choice.js";
 import { byId, element, onKeys } from "./dom.js";
 import { clamp, formatTime } from "./format.js";
-import { describeLane, drawLanes, drawOverview, LANE_HEIGHT } from "./lanes.js";
+import { describeGaps, describeLane, drawLanes, drawOverview, LANE_HEIGHT } from "./lanes.js";
 import { LABEL_WIDTH, Ruler } from "./ruler.js";
 
 /** @import { Recording, Span } from "./recording.js" */
@@ -78,6 +78,7 @@ export class Timeline {
 			overview.clientHeight,
 		);
 		this.ruler(span).drawAxis(byId("axis"), recording.units);
+		byId("gaps").textContent = describeGaps(recording.gaps, span);
 		this.showSpan();
 		this.showCurrent();
 	}
@@ -190,7 +191,7 @@ export class Timeline {
 	/** @param {number} row */
 	toggle(row) {
 		const lane = this.lanes[row];
-		const member = row < this.recording.cpus.length ? "cpu" : "thread";
+		const member = lane?.isCpu ? "cpu" : "thread";
 		if (lane) choose({ [member]: choice[member] === lane ? undefined : lane });
 	}
 }

@@ -1,6 +1,7 @@
 library_sources += files(
   'data_source.c', 'json_value.c', 'latencies.c', 'pack_visitor.c',
-  'page/bins.c', 'page/findings.c', 'page/page.c', 'page/payload.c', 'page/stacks.c',
+  'page/bins.c', 'page/findings.c', 'page/gaps.c', 'page/page.c', 'page/payload.c',
+  'page/stacks.c',
   'pcie/decode.c', 'pcie/device_names.c', 'pcie/list.c', 'pcie/packet_filter.c', 'pcie/pairing.c',
   'pcie/ptt_clock.c', 'pcie/stats.c', 'pcie/stats_text.c', 'pcie/tally.c', 'pcie/tlp_csv.c',
   'pcie/traffic.c', 'pcie/transactions.c', 'pcie/view.c',

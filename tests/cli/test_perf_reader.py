@@ -125,6 +125,12 @@ class Forms(ReaderTest):
                     self.assertRegex(self.output("info", "-i", path), rf"lost +{total} events\n")
                 self.assertRegex(self.output("report", "-D"), rf"(?s)lost samples :{total}\n.*LOST_SAMPLES events: +{total}\n")
 
+    def test_a_closing_count_that_only_repeats_is_no_loss(self):
+        r = Recording()
+        self.events(r.file(r.sample(1), r.lost(2, 30), r.round(), r.sample(3), r.round(), r.lost_samples(0, 30)))
+        self.assertEqual([line for line in self.output("script", "--style", "ftrace").splitlines() if "DROPPED" in line],
+                         ["[30 EVENTS DROPPED]"])
+
     @needs_shared
     def test_files_that_perf_refuses(self):
         counts = {"attr144-7.0": 42729, "compressed2-6.16": 7, "pipe-compressed2-dwarf-6.16": 547,

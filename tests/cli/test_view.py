@@ -12,6 +12,7 @@ from pathlib import Path
 from browser import Browser
 from harness import DATA, PROGRAM, CommandTest, needs_program
 from perf_builder import CALLCHAIN, CONTEXT_USER, USUAL, Recording
+from sched_builder import Machine
 
 SCHED = DATA / "perf/ppc64-sched.data"
 CALLS = ("-i", DATA / "report/calls.data", "--symfs", DATA / "report/symfs")
@@ -155,6 +156,42 @@ class Page(CommandTest):
         self.assertEqual(self.menu("thread"), ["tree-walker 70"])
         page.press("#lanes", *["ArrowDown"] * 4)
         self.assertRegex(page.text("#lanes-detail"), rf"^tree-walker 70 .* ran for {ran * 1000:.1f} ms$")
+
+    def marked_as_lost(self, lane: int) -> list[int]:
+        """The tenths of the time line, by their middles, in which the lane has a gap's red edge."""
+        return self.browser.evaluate(f"""[...Array(10).keys()].filter(tenth => {{
+            const canvas = document.querySelector("#lanes canvas"), copy = new OffscreenCanvas(1, 1).getContext("2d");
+            copy.drawImage(canvas, -Math.round({LABEL_WIDTH} + (canvas.width - {LABEL_WIDTH}) * (tenth + 0.5) / 10), -{lane * LANE_HEIGHT + 2});
+            const [red, green] = copy.getImageData(0, 0, 1, 1).data;
+            return red > 2 * green;
+        }})""")
+
+    def test_losses_are_marked_on_their_cpus_and_on_threads(self) -> None:
+        machine = Machine(cpu_count=3)
+        for cpu, gap in enumerate([range(0), range(31, 50), range(0, 20)]):
+            for time in range(101):
+                if time + 1 == gap.stop:
+                    machine.lose(cpu, 5)
+                if time not in gap:
+                    machine.add(1000 + time, cpu, 7, "mark", time)
+        page = self.show(recording=machine.file())
+        self.assertEqual([self.marked_as_lost(lane) for lane in range(4)], [[], [3, 4], [0, 1], [0, 1, 3, 4]])
+        self.assertEqual(page.text("#gaps"), "events were lost in 2 gaps")
+        page.press("#lanes", "ArrowDown", "ArrowDown", "Enter")
+        self.assertEqual(page.text("#lanes-detail"), "CPU 1 · 82 samples · events were lost in 1 gap")
+        self.assertEqual(self.marked_as_lost(3), [3, 4])
+        page.press("#lanes", "Escape", "+", *["ArrowRight"] * 3, "+")
+        self.assertEqual(page.text("#gaps"), "")
+        self.show("--time", "0.001040,0.001060")
+        self.assertEqual(self.marked_as_lost(1), [0, 1, 2, 3, 4])
+
+    def test_a_gap_lies_between_the_samples_around_a_loss(self) -> None:
+        r = Recording()
+        before, after = ([r.sample(time * MS) for time in times] for times in (range(1, 32), range(71, 102)))
+        for loss_time in (31 * MS + 1, 71 * MS, 71 * MS + 1):
+            with self.subTest(loss_time):
+                page = self.show(recording=r.file(*before, r.lost(loss_time, 39), *after, r.lost_samples(0, 39)))
+                self.assertEqual((self.marked_as_lost(0), page.text("#gaps")), ([3, 4, 5, 6], "events were lost in 1 gap"))
 
     def test_the_canvases_follow_the_theme(self) -> None:
         page = self.show(recording=two_phases())

@@ -38,8 +38,7 @@ static void describe_traffic(const struct traffic *traffic, struct buffer *paylo
 				continue;
 			payload_next_item(payload);
 			buffer_string(payload, "{\"device\":\"");
-			buffer_commit(payload,
-				      put_device(buffer_reserve(payload, 0), (*device)->id));
+			device_print_id(payload, *device);
 			buffer_printf(
 				payload,
 				"\",\"kind\":\"%s\",\"packets\":%" PRIu64 ",\"bytes\":%" PRIu64 "}",
@@ -50,8 +49,7 @@ static void describe_traffic(const struct traffic *traffic, struct buffer *paylo
 
 static void describe_inputs(struct findings *findings, struct buffer *payload)
 {
-	payload_begin_value(payload, "inputs");
-	buffer_char(payload, '[');
+	payload_begin_list(payload, "inputs");
 	vector_each(item, &findings->catalog->traces) {
 		const struct trace *trace = *item;
 		const struct traffic *traffic = *vector_slot(&findings->traffic, trace->index);
@@ -66,14 +64,12 @@ static void describe_inputs(struct findings *findings, struct buffer *payload)
 			describe_traffic(traffic, payload);
 		buffer_string(payload, "]}");
 	}
-	buffer_char(payload, ']');
-	payload_end_value(payload);
+	payload_end_list(payload);
 }
 
 static void describe_events(const struct catalog *catalog, struct buffer *payload)
 {
-	payload_begin_value(payload, "events");
-	buffer_char(payload, '[');
+	payload_begin_list(payload, "events");
 	vector_each(cls, &catalog->classes) {
 		payload_next_item(payload);
 		add_string(payload, "{\"name\":", (*cls)->name.raw);
@@ -81,14 +77,12 @@ static void describe_events(const struct catalog *catalog, struct buffer *payloa
 			      (*cls)->trace->index,
 			      (*cls)->family == FAMILY_TRACE ? "true" : "false");
 	}
-	buffer_char(payload, ']');
-	payload_end_value(payload);
+	payload_end_list(payload);
 }
 
 static void describe_contexts(const struct findings *findings, struct buffer *payload)
 {
-	payload_begin_value(payload, "contexts");
-	buffer_char(payload, '[');
+	payload_begin_list(payload, "contexts");
 	vector_each(item, &findings->contexts) {
 		const struct context *context = *item;
 
@@ -99,8 +93,18 @@ static void describe_contexts(const struct findings *findings, struct buffer *pa
 		buffer_json_string(payload, context->comm->plain);
 		buffer_char(payload, ']');
 	}
-	buffer_char(payload, ']');
-	payload_end_value(payload);
+	payload_end_list(payload);
+}
+
+static void describe_gap_places(const struct gaps *gaps, struct buffer *payload)
+{
+	payload_begin_list(payload, "gapPlaces");
+	vector_each(place, &gaps->places) {
+		payload_next_item(payload);
+		buffer_printf(payload, "[%" PRIu32 ",%" PRId32 "]", (*place)->trace->index,
+			      (*place)->cpu);
+	}
+	payload_end_list(payload);
 }
 
 // A time is a step from the row before, with its sign in the lowest bit.
@@ -144,4 +148,6 @@ void findings_describe(struct findings *findings, struct buffer *payload)
 	describe_stacks(payload, &findings->stacks, &findings->samples);
 	describe_rows(&findings->samples, "samples", payload);
 	describe_rows(&findings->runs, "runs", payload);
+	describe_gap_places(&findings->gaps, payload);
+	describe_rows(&findings->gaps.rows, "gaps", payload);
 }

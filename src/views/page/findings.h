@@ -1,12 +1,12 @@
 // What the page's sink gathers from the events.
 #pragma once
 
-#include "views/page/bins.h"
+#include "views/page/gaps.h"
 #include "views/pcie/traffic.h"
 #include "views/profile/stack_table.h"
 #include "views/summary.h"
 
-#define PAGE_MAX_ROWS 2000000 // of samples, and of runs
+#define PAGE_MAX_ROWS 2000000 // of samples, of runs, and of gaps
 
 // Who did something, and where.
 struct context {
@@ -26,6 +26,7 @@ struct findings {
 	VECTOR(const struct context *) contexts;
 	struct bins samples; // by context, in the high half of a key, and stack
 	struct bins runs;    // by context, likewise
+	struct gaps gaps;
 	uint64_t origin;
 	bool has_origin;
 	VECTOR(struct traffic *) traffic; // by input; NULL without PTT data

@@ -1,4 +1,5 @@
-// The sink: it hands each batch to the summary, the stack table, the timeline and the PCIe counts.
+// The sink: it hands each batch to the summary, the stack table, the timeline, the gaps and the
+// PCIe counts.
 #include "views/page/page.h"
 
 #include "event/per_worker.h"
@@ -138,16 +139,19 @@ static struct error *commit(struct sink *sink, struct worker *worker, const stru
 		else if (event_is_ptt(event))
 			add_packets(&page->findings, ptt_piece_of(event));
 	}
+	gaps_add(&page->findings.gaps, batch);
 	timeline_apply(page->timeline, worker, batch);
 	return NULL;
 }
 
 static struct error *finish(struct sink *sink, struct worker *worker)
 {
+	struct page *page = page_of(sink);
 	AUTO_BUFFER payload = { 0 };
 
-	timeline_finish(page_of(sink)->timeline);
-	findings_describe(&page_of(sink)->findings, &payload);
+	timeline_finish(page->timeline);
+	gaps_finish(&page->findings.gaps, page->findings.origin);
+	findings_describe(&page->findings, &payload);
 	return payload_embed(&payload, &worker->out);
 }
 
@@ -165,6 +169,7 @@ static void destroy(struct sink *sink)
 	vector_deinit(&findings->contexts);
 	bins_deinit(&findings->samples);
 	bins_deinit(&findings->runs);
+	gaps_deinit(&findings->gaps);
 	stack_table_deinit(&findings->stacks);
 	summary_destroy(findings->summary);
 	for (size_t i = 0; i < MAX_WORKERS; i++)
@@ -186,7 +191,8 @@ struct sink *page_sink_create(const struct catalog *catalog, struct filter *filt
 		.listener.on_run = add_run,
 		.timeline = timeline_create(catalog, filter, &page->listener),
 		.filter = filter,
-		.findings = { catalog, summary_create(catalog), .runs.weighs_time = true },
+		.findings = { catalog, summary_create(catalog), .runs.weighs_time = true,
+			      .gaps.rows.weighs_time = true },
 	};
 	stack_table_init(&page->findings.stacks, FRAMES_BY_FUNCTION);
 	return &page->sink;

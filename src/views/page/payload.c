@@ -17,6 +17,18 @@ void payload_end_value(struct buffer *payload)
 	buffer_string(payload, "}\n");
 }
 
+void payload_begin_list(struct buffer *payload, const char *name)
+{
+	payload_begin_value(payload, name);
+	buffer_char(payload, '[');
+}
+
+void payload_end_list(struct buffer *payload)
+{
+	buffer_char(payload, ']');
+	payload_end_value(payload);
+}
+
 void payload_next_item(struct buffer *payload)
 {
 	if (payload->data[payload->length - 1] != '[')

@@ -16,7 +16,10 @@ typedef VECTOR(uint64_t) column;
 // The caller appends the JSON value between these two.
 void payload_begin_value(struct buffer *payload, const char *name);
 void payload_end_value(struct buffer *payload);
-// For a JSON array: begins the next item.
+// Likewise for the items of an array.
+void payload_begin_list(struct buffer *payload, const char *name);
+void payload_end_list(struct buffer *payload);
+// Begins the next item of an array.
 void payload_next_item(struct buffer *payload);
 // Frees the column and leaves it empty.
 void payload_add_column(struct buffer *payload, const char *name, column *numbers);

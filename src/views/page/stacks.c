@@ -48,9 +48,8 @@ static uint32_t *describe_functions(struct buffer *payload, const struct stack_t
 	CLEANUP(table_deinit) struct table known = { 0 };
 	AUTO_BUFFER text = { 0 };
 
-	payload_begin_value(payload, "functions");
-	buffer_string(payload,
-		      "[{\"name\":\"[rare stacks]\",\"binary\":\"\",\"kind\":\"unnamed\"}");
+	payload_begin_list(payload, "functions");
+	buffer_string(payload, "{\"name\":\"[rare stacks]\",\"binary\":\"\",\"kind\":\"unnamed\"}");
 	for (size_t i = 0; i < table->frames.count; i++) {
 		const struct frame *frame = table->frames.items[i].frame;
 
@@ -69,8 +68,7 @@ static uint32_t *describe_functions(struct buffer *payload, const struct stack_t
 		}
 		numbers[i] = function->number;
 	}
-	buffer_char(payload, ']');
-	payload_end_value(payload);
+	payload_end_list(payload);
 	return numbers;
 }
 

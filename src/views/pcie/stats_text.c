@@ -34,11 +34,6 @@ void print_ptt_setup(struct buffer *out, const char *event_name, struct ptt_setu
 			      setup.traffic & PTT_COMPLETIONS ? " completion" : "");
 }
 
-static void print_device_id(struct buffer *out, unsigned id)
-{
-	buffer_commit(out, put_device(buffer_reserve(out, 0), id));
-}
-
 static uint64_t device_packets(const struct device_traffic *device)
 {
 	uint64_t count = 0;
@@ -55,7 +50,7 @@ static void print_device_title(struct buffer *out, const struct device_traffic *
 	uint64_t payload = device_payload(device);
 
 	buffer_char(out, '\n');
-	print_device_id(out, device->id);
+	device_print_id(out, device);
 	buffer_string(out, name.length ? "  " : "");
 	buffer_plain(out, name);
 	buffer_printf(out, "\n  packets: %" PRIu64 ", payload bytes: %" PRIu64,
@@ -217,7 +212,7 @@ static void print_kind_row(struct buffer *out, const struct device_traffic *devi
 {
 	const struct kind_traffic *counts = device->kinds[kind];
 
-	print_device_id(out, device->id);
+	device_print_id(out, device);
 	buffer_char(out, ',');
 	buffer_csv_cell(out, device_name(&options->names, device->id));
 	buffer_printf(out, ",%s,%" PRIu64 ",%" PRIu64, tlp_kind_name(kind).data,

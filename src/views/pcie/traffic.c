@@ -1,5 +1,7 @@
 #include "views/pcie/traffic.h"
 
+#include "formats/pcie/tlp_text.h"
+
 #define WITHOUT_PAYLOAD                                                                        \
 	(TLP_ONLY(TLP_MRD) | TLP_ONLY(TLP_MRDLK) | TLP_ONLY(TLP_IORD) | TLP_ONLY(TLP_CFGRD0) | \
 	 TLP_ONLY(TLP_CFGRD1))
@@ -141,6 +143,11 @@ void traffic_merge(struct traffic *into, const struct traffic *from)
 	into->undefined_count += from->undefined_count;
 	vector_each(device, &from->devices)
 		merge_device(into, *device);
+}
+
+void device_print_id(struct buffer *out, const struct device_traffic *device)
+{
+	buffer_commit(out, put_device(buffer_reserve(out, sizeof("00:00.0")), device->id));
 }
 
 uint64_t kind_packets(const struct kind_traffic *kind)

@@ -48,6 +48,8 @@ static inline unsigned size_class_limit(unsigned size_class)
 	return size_class ? 2U << size_class : 0;
 }
 
+// "01:00.0"
+void device_print_id(struct buffer *out, const struct device_traffic *device);
 uint64_t kind_packets(const struct kind_traffic *kind);
 // The data that crossed the link in the device's packets.
 uint64_t device_payload(const struct device_traffic *device);

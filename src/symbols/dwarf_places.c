@@ -46,6 +46,13 @@ static bool add_ranges(const struct dwarf_index *index, Dwarf_Die *entry, size_t
 	return ranges->count > before;
 }
 
+// All units that define an inline function or a template may claim its code, but the linker has kept
+// the first one's. So that one gets the highest rank, and wins. Also maps a rank back.
+static uint32_t unit_rank(size_t number)
+{
+	return UINT32_MAX - (uint32_t)number;
+}
+
 // .debug_aranges would be quicker, but clang writes none, and a link may mix compilers.
 static struct dwarf_index *index_units(struct module_state *state)
 {
@@ -56,8 +63,8 @@ static struct dwarf_index *index_units(struct module_state *state)
 	index->has_code_at_zero = elf_section_at(&state->binary.elf, 0);
 	for (Dwarf_CU *each = NULL;
 	     dwarf && !dwarf_get_units(dwarf, each, &each, NULL, NULL, &unit.entry, NULL);)
-		if (unit.entry.addr &&
-		    add_ranges(index, &unit.entry, index->units.count, &index->unit_ranges))
+		if (unit.entry.addr && add_ranges(index, &unit.entry, unit_rank(index->units.count),
+						  &index->unit_ranges))
 			vector_push(&index->units, unit);
 	range_index_finish(&index->unit_ranges);
 	return index;
@@ -199,7 +206,7 @@ const struct place *dwarf_find_place(struct module_state *state, uint64_t addres
 
 	if (!range)
 		return NULL;
-	struct unit *unit = &index->units.items[range->value];
+	struct unit *unit = &index->units.items[unit_rank(range->value)];
 	struct place_level level =
 		with_lines ? own_level(state, unit, address) : (struct place_level){ 0 };
 

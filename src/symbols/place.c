@@ -37,7 +37,6 @@ static const struct place *add_plain_place(struct module_state *state, uint64_t 
 
 const struct place *module_place(struct module_state *state, uint64_t address, bool with_lines)
 {
-
 	pthread_mutex_lock(&state->dwarf_lock);
 	const struct place *place = table_get(&state->places, address);
 

@@ -29,6 +29,10 @@ class Target:
         return self.layout[0]
 
 
+# Enough for samples that are made up, and not stepped through.
+BARE_X86_64 = Target("x86_64", "", "", "<2Q", [7, 8], pc=8, sp=7)
+
+
 @dataclass
 class Snapshot:
     registers: dict[int, int]  # by perf's numbers

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import DATA, CommandTest
 from perf_builder import KERNEL, USER, Recording, padded
-from stepping import Mapping, Snapshot, Target, perf_data
+from stepping import BARE_X86_64, Mapping, Snapshot, perf_data
 
 SOURCE = DATA / "symbols/shapes.c"
 BASE = 0x10000000
@@ -84,7 +84,7 @@ class SymbolTest(CommandTest):
 
     def record_stack_in_inner(self, library: Path, path=None) -> None:
         """The first instruction of `holder` is that of `inner`, which `outer` calls."""
-        target = Target("x86_64", "", "", "<2Q", [7, 8], pc=8, sp=7)
+        target = BARE_X86_64
         snapshot = Snapshot({target.sp: 0x7000, target.pc: address_of(library, "holder")}, bytes(8))
         self.trace.write_bytes(perf_data(target, [Mapping(path or library, BASE, 1 << 20)], [snapshot]))
 

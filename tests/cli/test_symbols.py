@@ -227,6 +227,14 @@ class LineTest(SymbolTest):
         os.mkfifo(self.folder / "shared.debug")
         self.assertEqual(self.inlined_calls("--symfs", "/")[-1], INLINED_CALLS[-1])
 
+    def test_a_function_that_two_units_define_has_the_lines_of_the_copy_that_was_kept(self):
+        self.need("g++")
+        for name in ("first", "second"):
+            (self.folder / f"{name}.cc").write_text(f"inline int shared(int n) {{ return n + 1; }}\nauto {name} = shared;\n")
+        run("g++", "-g", "-shared", "-fPIC", "-nostdlib", "first.cc", "second.cc", "-o", "both.so", cwd=self.folder)
+        self.record_in(self.folder / "both.so", "_Z6sharedi", inode=0)
+        self.assertIn("first.cc:1", self.output("script", "-F", "ip,srcline", "--symfs", "/"))
+
     def test_without_inlined_calls_the_line_is_the_innermost(self):
         self.record_stack_in_inner(self.build())
         self.assertEqual(self.inlined_calls("--symfs", "/", "--no-inline"), [("holder", INLINED_CALLS[0][1])])

@@ -1,9 +1,11 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static void *or_abort(void *memory)
 {
@@ -15,11 +17,12 @@ static void *or_abort(void *memory)
 // Large tables are read at random, so huge pages save both page faults and TLB misses.
 static void *prefer_huge_pages(void *memory, size_t size)
 {
-	size_t before = (size_t)align_up((uintptr_t)memory, HUGE_PAGE_SIZE) - (uintptr_t)memory;
+	if (size < HUGE_PAGE_SIZE)
+		return memory;
+	// Advice for a part would split the block's mapping, and realloc could then only copy it.
+	size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
 
-	if (size >= before + HUGE_PAGE_SIZE)
-		madvise((char *)memory + before, (size - before) & ~(HUGE_PAGE_SIZE - 1),
-			MADV_HUGEPAGE);
+	madvise((char *)memory - into_page, into_page + malloc_usable_size(memory), MADV_HUGEPAGE);
 	return memory;
 }
 

@@ -225,17 +225,23 @@ static struct class_tally total_of(const struct summary *summary, const struct t
 	return total;
 }
 
+static void print_left_out(struct buffer *out, size_t count, size_t listed)
+{
+	if (count > listed)
+		buffer_printf(out, "%16s  and %zu more; -v lists them\n", "", count - listed);
+}
+
 static void print_events(const struct summary *summary, const struct trace *trace, bool in_full,
 			 struct buffer *out)
 {
-	size_t listed = 0;
+	size_t count = 0, most = in_full ? SIZE_MAX : LISTED_EVENTS;
 
 	vector_each(tally, &summary->classes) {
 		const struct event_class *cls = tally->cls;
 		bool is_relevant = tally->count || class_was_asked_for(cls);
 
 		if (cls->trace != trace || cls->kind != EVENT_SAMPLE || !is_relevant ||
-		    (++listed > LISTED_EVENTS && !in_full))
+		    ++count > most)
 			continue;
 		buffer_printf(out, "%16" PRIu64 "  %s", tally->count, cls->name.plain.data);
 		if (cls->period_unit)
@@ -247,9 +253,7 @@ static void print_events(const struct summary *summary, const struct trace *trac
 			buffer_printf(out, "  (precise level %u)", cls->precise_level);
 		buffer_char(out, '\n');
 	}
-	if (listed > LISTED_EVENTS && !in_full)
-		buffer_printf(out, "%16s  and %zu more; -v lists them\n", "",
-			      listed - LISTED_EVENTS);
+	print_left_out(out, count, most);
 }
 
 static void print_trace(const struct summary *summary, const struct trace *trace, bool in_full,
@@ -298,8 +302,7 @@ static void print_modules(const struct summary *summary, bool in_full, struct bu
 		}
 		buffer_string(out, ")\n");
 	}
-	if (listed < count)
-		buffer_printf(out, "%16s  and %zu more; -v lists them\n", "", count - listed);
+	print_left_out(out, count, listed);
 }
 
 void summary_print(struct summary *summary, bool in_full, struct buffer *out)
@@ -332,7 +335,8 @@ struct sink *summary_sink_create(struct summary *summary)
 {
 	struct summary_sink *view = NEW(struct summary_sink);
 
-	*view = (struct summary_sink){ { .kinds = SUMMARY_KINDS,
+	*view = (struct summary_sink){ { .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST) |
+						  KIND(EVENT_AUX),
 					 .merges_unmapped = true,
 					 .process = process,
 					 .destroy = destroy },

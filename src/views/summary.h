@@ -4,8 +4,6 @@
 #include "event/sink.h"
 #include "symbols/module.h"
 
-#define SUMMARY_KINDS (KIND(EVENT_SAMPLE) | KIND(EVENT_LOST) | KIND(EVENT_AUX))
-
 // A binary that samples fell in.
 struct module_hits {
 	struct module *module;

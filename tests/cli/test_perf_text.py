@@ -4,6 +4,7 @@ import re
 import subprocess
 
 from harness import CORPUS, DATA, CommandTest, needs_program, needs_shared, read_text
+from perf_builder import Recording
 
 FIXTURES = DATA / "perf"
 SCHED = FIXTURES / "ppc64-sched.data"
@@ -43,6 +44,17 @@ class Fixtures(CommandTest):
         self.assertEqual(self.output("stat", "report", "-i", stat), read_text(FIXTURES / "ppc64-stat.stat.txt"))
         self.assertEqual(self.output("script", "-i", stat), read_text(FIXTURES / "ppc64-stat.script.txt"))
         self.assertIn("holds no counts", self.messages("stat", "report", "-i", SCHED, status=1))
+
+    def test_counts_by_cpu_have_one_line_for_all_threads(self):
+        r = Recording(event=(1, 3))
+        threads = r.record(73, r.pack("QQ16sQ16s", 2, 7, b"a", 8, b"b"))
+        cpus, by_cpu = r.record(74, r.pack("4H", 0, 2, 3, 5)), r.record(75, r.pack("3Q", 1, 0, 0))
+        counts = [r.record(76, r.pack("QiiQQQ", 42, cpu, thread, 100 * cpu + thread + 1, 9, 9))
+                  for thread in range(2) for cpu in range(2)]
+        header = r.magic() + r.pack("Q", 16) + r.record(64, r.attr() + r.pack("Q", 42)) + r.record(80, r.pack("Q", 19))
+        recording = b"".join([header, threads, cpus, by_cpu, *counts, r.record(77, r.pack("QQ", 1, 1000))])
+        self.assertEqual(re.findall(r"CPU(\d+) +(\d+)", self.output("stat", "report", "-i", "-", stdin=recording)),
+                         [("3", "3"), ("5", "203")])
 
     def test_info(self):
         text = self.output("info", "-i", SCHED)

@@ -1,7 +1,5 @@
 #include "views/pcie/packet_filter.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 #include "formats/pcie/tlp_text.h"
 

@@ -12,6 +12,7 @@
 #include "views/pcie/packet_filter.h"
 #include "views/pcie/ptt_clock.h"
 
+#define DEVICE_ID_COUNT (UINT16_MAX + 1)
 #define PAIRING_CACHE_BITS 15
 #define PAIRING_CACHE_SIZE (1U << PAIRING_CACHE_BITS)
 
@@ -49,7 +50,7 @@ static inline unsigned transaction_requester(const struct transaction *transacti
 	return transaction->key >> TLP_TAG_BITS;
 }
 
-// Zero it, and set the first four members.
+// Zero it, and set the first group of members.
 struct pairing {
 	struct ptt_clock clock;
 	bool keeps_details;
@@ -65,7 +66,7 @@ struct pairing {
 	struct transaction *recent[PAIRING_CACHE_SIZE]; // spares the table's unpredictable probes
 	struct transaction lone_completion;
 	struct arena arena;
-	bool was_answered[UINT16_MAX + 1]; // by requester
+	bool was_answered[DEVICE_ID_COUNT]; // by requester
 };
 
 void pairing_deinit(struct pairing *pairing);
@@ -73,6 +74,11 @@ void pairing_deinit(struct pairing *pairing);
 size_t pairing_add_piece(struct pairing *pairing, const struct ptt_piece *piece);
 // Ends what is still open; oldest first, if it keeps details.
 void pairing_finish(struct pairing *pairing);
+
+static inline bool transaction_has_latency(const struct pairing *pairing, enum ending ending)
+{
+	return ending == ENDED_COMPLETED && pairing->clock.reading != TIME_UNKNOWN;
+}
 
 bool transaction_passes(const struct transaction_details *transaction, enum ending ending,
 			const struct packet_filter *filter);

@@ -30,7 +30,7 @@ static void count_transaction(struct pairing *pairing, const struct transaction 
 {
 	struct stats *stats = CONTAINER_OF(pairing, struct stats, pairing);
 	uint64_t latency = pairing->clock.now - transaction->start;
-	bool has_latency = ending == ENDED_COMPLETED && pairing->clock.reading;
+	bool has_latency = transaction_has_latency(pairing, ending);
 
 	if (!transaction->details ||
 	    transaction_passes(transaction->details, ending, &stats->view.options->filter))

@@ -42,7 +42,7 @@ void tally_merge(struct tally *into, const struct tally *from)
 
 struct bin *tally_sorted(const struct tally *tally, int (*compare)(const void *, const void *))
 {
-	struct bin *bins = allocate(tally->bins.count + 1, sizeof(*bins));
+	struct bin *bins = allocate(tally->bins.count, sizeof(*bins));
 	size_t count = 0;
 
 	table_each(const struct bin, bin, &tally->bins)

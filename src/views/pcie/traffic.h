@@ -7,7 +7,6 @@
 #include "views/pcie/pairing.h"
 #include "views/pcie/tally.h"
 
-#define DEVICE_ID_COUNT (UINT16_MAX + 1)
 #define RANGE_MIN_SHIFT 12 // no request may cross a 4 KiB boundary
 #define SIZE_CLASS_COUNT 12
 

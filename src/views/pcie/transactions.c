@@ -46,7 +46,7 @@ static char *put_outcome(char *to, const struct pairing *pairing,
 	if (ending == ENDED_COMPLETED || ending == ENDED_NO_REQUEST) {
 		to = put_text(to, tlp_status_meaning(tlp_status(completion)));
 		to = put_device(PUT(to, " from "), tlp_sender(completion));
-		if (ending == ENDED_COMPLETED && pairing->clock.reading)
+		if (transaction_has_latency(pairing, ending))
 			to = put_duration(PUT(to, " after "), &pairing->clock,
 					  transaction->latency);
 		return to;
@@ -95,7 +95,7 @@ static char *put_outcome_cells(char *to, const struct pairing *pairing,
 		[ENDED_TRACE_ENDED] = "trace_ended",
 		[ENDED_NO_REQUEST] = "no_request",
 	};
-	bool has_latency = ending == ENDED_COMPLETED && pairing->clock.reading;
+	bool has_latency = transaction_has_latency(pairing, ending);
 
 	if (ending == ENDED_COMPLETED || ending == ENDED_NO_REQUEST)
 		to = put_text(to, tlp_status_name(tlp_status(&transaction->completion)));

@@ -99,6 +99,7 @@ static void take_record(struct stat_sink *stat, const struct event *event, struc
 
 	switch (perf_record_of(event, &body).type) {
 	case RECORD_THREAD_MAP:
+		stat->tids.count = 0;
 		for (size_t i = 0; i < body.thread_map.entries.size / THREAD_MAP_ENTRY_SIZE; i++)
 			vector_push(&stat->tids,
 				    (int32_t)thread_map_entry(&body.thread_map, i).tid);

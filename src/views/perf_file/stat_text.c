@@ -7,7 +7,6 @@
 
 #define METRIC_WIDTH 38
 #define CACHE_MISS BIT(16)
-#define ALL_CPUS INT32_MIN
 
 enum hardware_event {
 	CYCLES,
@@ -37,24 +36,21 @@ void stat_print_table(struct buffer *out, const struct stat_round *round)
 // One line of the report: an event on one CPU, or on all.
 struct stat_line {
 	const struct stat_round *round;
+	const struct table *totals; // of all the round's lines, by total_key
 	const struct perf_event *event;
-	int32_t cpu;
+	int32_t cpu; // -1 for all
 };
+
+static uint64_t total_key(const struct perf_event *event, int32_t cpu)
+{
+	return (uint64_t)event->index << 32 | (uint32_t)cpu;
+}
 
 static struct stat_count total_of(const struct stat_line *line, const struct perf_event *event)
 {
-	struct stat_count total = { 0 };
+	const struct stat_count *total = table_get(line->totals, total_key(event, line->cpu));
 
-	for (size_t i = 0; i < line->round->count; i++) {
-		const struct stat_count *count = &line->round->counts[i];
-
-		if (count->event != event || (line->cpu != ALL_CPUS && count->cpu != line->cpu))
-			continue;
-		total.value += count->value;
-		total.time_enabled += count->time_enabled;
-		total.time_running += count->time_running;
-	}
-	return total;
+	return total ? *total : (struct stat_count){ 0 };
 }
 
 // The count of another event, taken at the same privilege levels and on the same kind of core.
@@ -193,17 +189,36 @@ static void print_heading(struct buffer *out, const struct stat_round *round)
 	buffer_string(out, "':\n\n");
 }
 
-void stat_print_report(struct buffer *out, const struct stat_round *round)
+// Adds up the counts of each line in `lines`, and returns how many there are.
+static size_t add_up(const struct stat_round *round, struct stat_count *lines, struct table *totals)
 {
-	print_heading(out, round);
 	for (size_t i = 0; i < round->count; i++) {
 		const struct stat_count *count = &round->counts[i];
+		int32_t cpu = round->is_by_cpu ? count->cpu : -1;
+		struct stat_count *total = table_get(totals, total_key(count->event, cpu));
 
-		if (round->is_by_cpu || !i || count->event != count[-1].event)
-			print_line(out,
-				   &(struct stat_line){ round, count->event,
-							round->is_by_cpu ? count->cpu : ALL_CPUS });
+		if (!total) {
+			total = &lines[totals->count];
+			*total = (struct stat_count){ count->event, .cpu = cpu };
+			table_put(totals, total_key(count->event, cpu), total);
+		}
+		total->value += count->value;
+		total->time_enabled += count->time_enabled;
+		total->time_running += count->time_running;
 	}
+	return totals->count;
+}
+
+void stat_print_report(struct buffer *out, const struct stat_round *round)
+{
+	AUTO_FREE struct stat_count *lines = allocate(round->count, sizeof(*lines));
+	CLEANUP(table_deinit) struct table totals = { 0 };
+	size_t line_count = add_up(round, lines, &totals);
+
+	print_heading(out, round);
+	for (size_t i = 0; i < line_count; i++)
+		print_line(out,
+			   &(struct stat_line){ round, &totals, lines[i].event, lines[i].cpu });
 	if (round->is_final)
 		buffer_printf(out, "\n %17.9f seconds time elapsed\n\n", (double)round->time / 1e9);
 }

@@ -5,14 +5,8 @@
 
 // A zeroed summary is empty.
 struct run_summary {
-	struct {
-		struct thread_runs *items; // by thread index
-		size_t count, capacity;
-	} threads;
-	struct {
-		struct input_runs *items; // by trace index
-		size_t count, capacity;
-	} inputs;
+	VECTOR(struct thread_runs) threads; // by thread index
+	VECTOR(struct input_runs) inputs;   // by trace index
 };
 
 void run_summary_deinit(struct run_summary *summary);

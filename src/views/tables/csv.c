@@ -1,8 +1,6 @@
 // One table as CSV.
 #include <strings.h>
 
-#include "base/escape.h"
-#include "base/text.h"
 #include "views/tables/tables.h"
 
 struct csv {

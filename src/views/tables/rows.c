@@ -4,6 +4,11 @@
 #include "unwind/stack.h"
 #include "views/json_value.h"
 
+struct syscall_field {
+	bool is_known;
+	int index; // as syscall_field_of gives it
+};
+
 void row_maker_deinit(struct row_maker *maker)
 {
 	vector_deinit(&maker->facts);
@@ -141,21 +146,20 @@ static void fill_fields(struct row_maker *maker, const struct event *event, stru
 {
 	const struct event_class *cls = event->cls;
 	const struct value *values = event_values(event, maker->arena);
-	int *syscall_field = vector_slot(&maker->syscall_fields, cls->index);
+	struct syscall_field *syscall = vector_slot(&maker->syscall_fields, cls->index);
 
 	for (size_t i = 0; i < cls->field_count; i++)
 		if (field_has_column(cls, &cls->fields[i]))
 			*cell++ = value_cell(maker, &values[i]);
-	if (unlikely(!*syscall_field))
-		*syscall_field = syscall_field_of(cls) + 2;
-	if (*syscall_field > 1) {
-		const struct value *number = &values[*syscall_field - 2];
+	if (unlikely(!syscall->is_known))
+		*syscall = (struct syscall_field){ true, syscall_field_of(cls) };
+	if (syscall->index < 0)
+		return;
+	const struct value *number = &values[syscall->index];
+	const char *name =
+		number->field ? arch_syscall_name(cls->trace->arch, number->signed_number) : NULL;
 
-		*cell = string_cell(maker->arena, number->field
-							  ? arch_syscall_name(cls->trace->arch,
-									      number->signed_number)
-							  : NULL);
-	}
+	*cell = string_cell(maker->arena, name);
 }
 
 static void fill_summary(struct row_maker *maker, const struct event *event, struct stack stack,

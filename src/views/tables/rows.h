@@ -17,8 +17,8 @@ struct row_maker {
 	VECTOR(struct fact) facts;         // that this maker had not met before the batch
 
 	struct table known_keys;
-	VECTOR(uint64_t) frame_ids; // by the frame's own id
-	VECTOR(int) syscall_fields; // by class: 0 if not looked up yet, else the index plus 2
+	VECTOR(uint64_t) frame_ids;                  // by the frame's own id
+	VECTOR(struct syscall_field) syscall_fields; // by class
 	const struct task *last_task;
 	struct buffer text;
 	struct arena *arena;

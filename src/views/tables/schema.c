@@ -102,10 +102,9 @@ static void add_column(struct relation *table, struct table *names, const char *
 	struct column *column = (struct column *)&table->columns[table->column_count++];
 
 	*column = (struct column){ name, kind };
-	if (table_get(names, name_key(name)))
-		for (size_t number = table->column_count; table_get(names, name_key(column->name));
-		     number++)
-			column->name = numbered(arena, name, number);
+	for (size_t number = table->column_count; table_get(names, name_key(column->name));
+	     number++)
+		column->name = numbered(arena, name, number);
 	table_put(names, name_key(column->name), column);
 }
 

@@ -41,12 +41,8 @@ struct mark {
 
 // One for each worker. A zeroed one is ready.
 struct marker {
-	struct {
-		struct binding *items; // by class index
-		size_t count, capacity;
-	} bindings;
-
-	struct mark *marks; // one for each event of the latest batch
+	VECTOR(struct binding) bindings; // by class index
+	struct mark *marks;              // one for each event of the latest batch
 };
 
 void marker_deinit(struct marker *marker);

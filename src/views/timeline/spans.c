@@ -98,7 +98,6 @@ static void leave(const struct moment *moment, const struct mark *mark, struct s
 
 void apply_span_end(const struct moment *moment, const struct mark *mark)
 {
-
 	struct thread *thread = current_thread(moment);
 	struct span_stack *stack = mark->span_kind != SPAN_FUNCTION ? &moment->cpu->interrupts
 				   : thread                         ? &thread->calls

@@ -64,7 +64,7 @@ static void apply_loss(const struct moment *moment)
 	struct timeline *timeline = moment->timeline;
 	struct machine *machine = moment->machine;
 
-	// A recorder's closing totals have no time, and repeat the losses that were seen.
+	// Nothing says where a loss without a time belongs.
 	if (!moment->event->time)
 		return;
 	machine->coverage.loss_count++;

@@ -10,6 +10,7 @@
 // One statement that inserts many rows spends less on starting and stopping.
 #define ROWS_IN_BULK 16
 #define UNION_LIMIT 400 // SQLite allows 500 terms
+#define CACHED_PAGES 1024
 #define SCHEMA_VERSION "1"
 
 struct inserter {
@@ -81,7 +82,8 @@ static struct error *create_table(const struct database *database, const struct 
 		buffer_printf(&text, "%s\"%s\"%s%s", i ? ", " : "(", table->columns[i].name,
 			      types[table->columns[i].kind], is_key ? " PRIMARY KEY" : "");
 	}
-	buffer_char(&text, ')');
+	// Rows go to each table's last page in turn, so the cache has to hold those and their parents.
+	buffer_printf(&text, "); PRAGMA cache_size = %zu", CACHED_PAGES + 2 * database->inserters.count);
 	return execute(database, buffer_terminate(&text));
 }
 
@@ -238,7 +240,7 @@ struct error *database_query_create(const char *query, enum query_style style,
 			? failure(database)
 			: execute(database,
 				  "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-				  "PRAGMA cache_size = -32768; PRAGMA user_version = " SCHEMA_VERSION
+				  "PRAGMA user_version = " SCHEMA_VERSION
 				  "; BEGIN");
 
 	if (error)

@@ -5,6 +5,7 @@
 #include "base/table.h"
 
 struct address_space {
+	uint64_t start; // the mapping's, so that a search need not load that at each level
 	const struct mapping *mapping;
 	const struct address_space *lower, *higher;
 };
@@ -17,7 +18,7 @@ static const struct address_space *node(struct arena *arena, const struct mappin
 					const struct address_space *lower,
 					const struct address_space *higher)
 {
-	struct address_space made = { mapping, lower, higher };
+	struct address_space made = { mapping->start, mapping, lower, higher };
 
 	return arena_copy(arena, &made, sizeof(made));
 }
@@ -32,7 +33,7 @@ static struct halves split(struct arena *arena, const struct address_space *spac
 {
 	if (!space)
 		return (struct halves){ 0 };
-	if (space->mapping->start < address) {
+	if (space->start < address) {
 		struct halves halves = split(arena, space->higher, address);
 
 		halves.lower = halves.higher
@@ -67,7 +68,7 @@ static const struct address_space *insert(struct arena *arena, const struct addr
 
 		return node(arena, mapping, halves.lower, halves.higher);
 	}
-	if (mapping->start < space->mapping->start)
+	if (mapping->start < space->start)
 		return node(arena, space->mapping, insert(arena, space->lower, mapping),
 			    space->higher);
 	return node(arena, space->mapping, space->lower, insert(arena, space->higher, mapping));
@@ -130,7 +131,10 @@ const struct mapping *address_space_next(const struct address_space *space, uint
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address)
 {
-	const struct mapping *next = address_space_next(space, address);
+	const struct mapping *found = NULL;
 
-	return next && next->start <= address ? next : NULL;
+	for (; space; space = space->start <= address ? space->higher : space->lower)
+		if (space->start <= address)
+			found = space->mapping;
+	return found && address < found->end ? found : NULL;
 }

@@ -30,6 +30,7 @@ struct sink {
 	bool needs_earlier_times; // see struct batch
 	bool keeps_aux_undecoded; // it wants the input's own samples, and none made from AUX data
 	bool merges_unmapped;     // see resolver_merge_unmapped
+	bool only_counts;         // it can do without the events' order and their tasks
 	struct output *output;    // NULL if it writes nothing through `worker->out`
 
 	// Before the first batch, with worker 0.

@@ -77,7 +77,8 @@ static struct error *feed_read(struct feed *feed, struct batch *batch)
 	TRY(feed->source->read(feed->source, batch));
 	if (unlikely(!feed->is_identified))
 		identify(feed, batch);
-	tracker_stamp(feed->tracker, batch);
+	if (!feed->source->is_only_counted)
+		tracker_stamp(feed->tracker, batch);
 	return feed->time_offset ? shift_times(feed, batch) : NULL;
 }
 

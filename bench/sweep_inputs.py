@@ -1,6 +1,7 @@
 """Seeded traces of unusual shapes. Threads, mappings and classes grow with the number of events."""
 import itertools
 import random
+import struct
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -10,11 +11,11 @@ import ptt_trace
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/cli"))
 from perf_builder import CALLCHAIN, CONTEXT_USER, CPU, IDENTIFIER, KERNEL, USER, USUAL, Recording, padded
-from stepping import code_mappings
+from stepping import BARE_X86_64, Snapshot, code_mappings, perf_data
 from tracedat_builder import Builder, format_file
 
 RAW, SAMPLE, TRACEPOINT = 1 << 10, 9, 2
-TRACING_DATA, HOSTNAME, OS_RELEASE, VERSION, ARCH, CPU_COUNT = 1, 3, 4, 5, 6, 7
+TRACING_DATA, BUILD_IDS, HOSTNAME, OS_RELEASE, VERSION, ARCH, CPU_COUNT, CPU_NAME, CPU_ID = range(1, 10)
 FIRST_PID, FIRST_CLASS, BASE, LIBRARY_BASE = 100, 300, 1 << 32, 1 << 40
 RUN_LENGTH = 40  # of one CPU's events in a round
 STACK_DEPTH = 12
@@ -50,7 +51,8 @@ class Machine(Recording):
             yield self.round() * marked
 
     def features(self) -> dict[int, bytes]:
-        texts = {HOSTNAME: b"sweep", OS_RELEASE: b"6.1", VERSION: b"6.1", ARCH: b"x86_64" if self.order == "<" else b"s390x"}
+        texts = {HOSTNAME: b"sweep", OS_RELEASE: b"6.1", VERSION: b"6.1", CPU_NAME: b"none", CPU_ID: b"none",
+                 ARCH: b"x86_64" if self.order == "<" else b"s390x"}
         return {CPU_COUNT: self.pack("II", self.cpus, self.cpus),
                 **{number: self.pack("I64s", 64, text) for number, text in texts.items()}}
 
@@ -62,7 +64,7 @@ class TracedMachine(Machine):
         self.layouts = ["HBBi" + "".join(fields.values()) for fields in classes.values()]
 
     def attrs(self) -> list[bytes]:
-        return [self.pack("IIQ", TRACEPOINT, self.attr_size, FIRST_CLASS + index) + self.attr()[16:]
+        return [Recording(self.order, self.parts, event=(TRACEPOINT, FIRST_CLASS + index)).attr()
                 for index in range(len(self.classes))]
 
     def hit(self, index: int, cpu: int, time: int, tid: int, *values: object) -> bytes:
@@ -96,12 +98,13 @@ def profile(count: int, binary: Path, *, order: str = "<", cpus: int = 8, proces
     """Samples at `places` addresses, in `binary` and in each process's libraries, which exist nowhere."""
     machine = Machine(order, CALLCHAIN if depth else 0, cpus)
     rng, code, pids = machine.rng, code_mappings(binary)[0], range(FIRST_PID, FIRST_PID + processes)
+    paths = [b"/absent/lib%d.so" % number for number in range(processes + libraries if libraries else 0)]
     records = []
     for pid in pids:
         records += [machine.fork(1, pid, 1), machine.comm(2, pid, name_of(pid)),
                     machine.record(1, machine.pack("iiQQQ", pid, pid, BASE, code.size, code.offset)
                                    + padded(bytes(binary)) + machine.trailer(pid, 3), USER)]
-        records += [machine.mmap(3, pid, LIBRARY_BASE + (number << 20), 1 << 20, b"/absent/lib%d.so" % ((pid + number) % 5000))
+        records += [machine.mmap(3, pid, LIBRARY_BASE + (number << 20), 1 << 20, paths[pid - FIRST_PID + number])
                     for number in range(libraries)]
     addresses = [LIBRARY_BASE + rng.randrange(libraries << 20) if libraries and number % 2 else BASE + rng.randrange(code.size)
                  for number in range(places)]
@@ -113,7 +116,19 @@ def profile(count: int, binary: Path, *, order: str = "<", cpus: int = 8, proces
         tail = machine.pack(f"{len(chain) + 2}Q", len(chain) + 1, CONTEXT_USER, *chain) if depth else b""
         return machine.event(0, cpu, time, rng.choice(pids), addresses[place], tail, USER)
 
-    return machine.file(*records, *machine.rounds(count, sample, marked), features=machine.features())
+    build_ids = b"".join(machine.record(0, machine.pack("i20s4x", -1, rng.randbytes(20)) + padded(path), USER) for path in paths)
+    return machine.file(*records, *machine.rounds(count, sample, marked),
+                        features=machine.features() | ({BUILD_IDS: build_ids} if paths else {}))
+
+
+def stack_dumps(count: int, binary: Path) -> bytes:
+    """A tenth as many samples, all over `binary`. Every word of a dump could be a return address."""
+    rng, mappings = random.Random(1), code_mappings(binary)
+    addresses = [mappings[0].start + rng.randrange(mappings[0].size) for _ in range(count // 10)]
+    registers = dict.fromkeys([*range(8), *range(16, 24)], BASE)
+    return perf_data(BARE_X86_64, mappings, [
+        Snapshot({**registers, BARE_X86_64.pc: address}, struct.pack("<64Q", *rng.choices(addresses, k=64)))
+        for address in addresses])
 
 
 def scheduling(count: int, *, order: str = "<", cpus: int) -> bytes:

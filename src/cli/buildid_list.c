@@ -20,11 +20,13 @@ struct binaries {
 static struct error *find_hit_binaries(struct session *session, struct binaries *binaries)
 {
 	struct summary *summary = summary_create(session_catalog(session));
+	struct sink *sink = summary_sink_create(summary);
 	size_t count;
 
+	sink->keeps_aux_undecoded = true; // no packet falls in a binary
 	// Whether their symbols are at hand is beside the point.
 	session_catalog(session)->diagnostics.omits_notes = true;
-	struct error *error = cli_run(session, summary_sink_create(summary));
+	struct error *error = cli_run(session, sink);
 	const struct module_hits *hits = summary_modules(summary, &count);
 
 	for (size_t i = 0; i < count; i++)

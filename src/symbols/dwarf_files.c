@@ -9,6 +9,7 @@
 
 #include "symbols/search.h"
 
+static const char *const eh_frame_sections[] = { ".eh_frame_hdr", ".eh_frame", NULL };
 static const char *const frame_sections[] = { ".debug_frame", NULL };
 // All but the locations of variables, macros and indexes, which are large and of no use here.
 static const char *const information_sections[] = {
@@ -115,6 +116,15 @@ void dwarf_files_destroy(struct dwarf_files *files)
 	free(files);
 }
 
+// libdw overlooks a table that follows the frames, as gold puts it, and then reads them all.
+static bool hides_search_table(const struct elf *elf)
+{
+	const struct elf_section *table = elf_section_named(elf, ".eh_frame_hdr");
+	const struct elf_section *frames = elf_section_named(elf, ".eh_frame");
+
+	return table && frames && table > frames;
+}
+
 struct Dwarf_CFI_s *module_eh_frame(struct module *module)
 {
 	struct module_state *state = state_of(module);
@@ -122,7 +132,10 @@ struct Dwarf_CFI_s *module_eh_frame(struct module *module)
 
 	if (!files->binary.was_opened) {
 		files->binary.was_opened = true;
-		open_image(&files->binary, state->binary.elf.image);
+		if (hides_search_table(&state->binary.elf))
+			open_extract(state, &files->binary, &state->binary, eh_frame_sections);
+		else
+			open_image(&files->binary, state->binary.elf.image);
 		files->eh_frame = dwarf_getcfi_elf(files->binary.elf);
 	}
 	return files->eh_frame;

@@ -20,7 +20,7 @@
 
 static const char *const naming_sections[] = { BUILD_ID_SECTION, NULL };
 static const char *const unwinding_sections[] = {
-	BUILD_ID_SECTION, ".eh_frame", ".eh_frame_hdr", ".ARM.exidx", NULL,
+	BUILD_ID_SECTION, ".eh_frame_hdr", ".eh_frame", ".ARM.exidx", NULL,
 };
 static const char *const debug_frame_sections[] = { ".debug_frame", NULL };
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
-from harness import CORPUS, DATA, CommandTest, needs_shared
+from harness import CORPUS, DATA, CommandTest, needs_shared, needs_program
 from stepping import Mapping, Snapshot, Target, perf_data, step_through
 
 X86_64 = Target("x86_64", "qemu-x86_64", "x86_64-linux-gnu-", "<17Q", [*range(8), *range(16, 24), 8], pc=8, sp=7)
@@ -96,6 +96,10 @@ class EveryInstructionTest(SteppedTest):
     def test_eh_frame(self) -> None:
         for target in (I386, PPC32, PPC64, PPC64LE):
             self.assert_exact(target, BARE_EH_FRAME)
+
+    @needs_program("x86_64-linux-gnu-ld.gold")
+    def test_eh_frame_before_its_search_table(self) -> None:
+        self.assert_exact(X86_64, f"{BARE_EH_FRAME} -fuse-ld=gold -Wl,--eh-frame-hdr")
 
     def test_eh_frame_and_signal_frames(self) -> None:
         for target in (X86_64, ARM64, S390X, RISCV64):

@@ -236,6 +236,14 @@ class Page(CommandTest):
         page.press("#event", counts[0][1][0])
         self.assertEqual(self.functions(), [f"100.00% 100.00% {counts[0][1]}"])
 
+    def test_a_thread_beyond_the_menu_joins_it_once(self) -> None:
+        page = self.show(recording=profile([b"t"] * 2005, [b"main"], [(i * MS, i, (0,)) for i in range(2005)]))
+        page.on("#lanes", f"scrollTop = {2002 * LANE_HEIGHT}")
+        page.wait_until("document.getElementById('lanes').scrollTop > 0")
+        for _ in range(3):
+            page.drag("#lanes", 40, 40, page.on("#lanes", "clientHeight") - 0.5 * LANE_HEIGHT)
+        self.assertEqual((self.menu("thread")[1999:], page.on("#thread", "value")), (["t 2000", "t 2005"], "2004"))
+
     def test_merged_inputs_keep_their_own_lanes(self) -> None:
         self.show("-i", SCHED, "-i", SCHED, "--time-offset", 1)
         self.assertEqual(self.menu("cpu"), ["[1] CPU 0", "[1] CPU 1", "[2] CPU 0", "[2] CPU 1"])

@@ -46,8 +46,8 @@ static bool add_ranges(const struct dwarf_index *index, Dwarf_Die *entry, size_t
 	return ranges->count > before;
 }
 
-// All units that define an inline function or a template may claim its code, but the linker has kept
-// the first one's. So that one gets the highest rank, and wins. Also maps a rank back.
+// All units that define an inline function or a template may claim its code, but the linker has
+// kept the first one's. So that one gets the highest rank, and wins. Also maps a rank back.
 static uint32_t unit_rank(size_t number)
 {
 	return UINT32_MAX - (uint32_t)number;
@@ -106,6 +106,10 @@ static void index_children(const struct dwarf_index *index, struct unit *unit, D
 
 		if (may_hold_code(tag)) {
 			index_children(index, unit, &entry, caller, depth + 1);
+		} else if (tag == DW_TAG_subprogram && dwarf_hasattr(&entry, DW_AT_declaration)) {
+			// Most of a C++ unit. Only the functions of its local classes can have
+			// code.
+			index_children(index, unit, &entry, NO_CALLER, depth + 1);
 		} else if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
 			// One without code may yet hold functions or inlined calls that have it.
 			add_ranges(index, &entry, scope, &unit->scope_ranges);

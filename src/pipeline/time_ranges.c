@@ -6,8 +6,11 @@ static bool parse_seconds(struct text text, struct range *ret)
 	struct text start;
 
 	*ret = (struct range){ 0, UINT64_MAX };
-	return text_split(&text, ',', &start) &&
-	       (!start.length || text_to_nanoseconds(start, &ret->first)) &&
+	if (!text_split(&text, ',', &start))
+		return false;
+	start = text_trim(start);
+	text = text_trim(text);
+	return (!start.length || text_to_nanoseconds(start, &ret->first)) &&
 	       (!text.length || text_to_nanoseconds(text, &ret->last)) && ret->first <= ret->last;
 }
 
@@ -51,7 +54,9 @@ struct error *time_ranges_parse(const char *list, bool is_relative, const struct
 				struct ranges *ranges)
 {
 	struct range whole = { UINT64_MAX, 0 }, range;
-	bool in_percent = strchr(list, '%');
+	bool in_percent = strchr(list, '%'), has_many = strchr(list, ',') != strrchr(list, ',');
+	// Spaces part ranges of seconds only if there are several, so "3.5, 3.6" is one.
+	char separator = (char)(in_percent ? ',' : has_many ? ' ' : '\0');
 
 	vector_each(trace, &catalog->traces) {
 		if ((in_percent || is_relative) && !(*trace)->last_time)
@@ -62,12 +67,12 @@ struct error *time_ranges_parse(const char *list, bool is_relative, const struct
 		whole = (struct range){ MIN(whole.first, (*trace)->first_time),
 					MAX(whole.last, (*trace)->last_time) };
 	}
-	for (struct text rest = text_of(list), item;
-	     text_split(&rest, in_percent ? ',' : ' ', &item);) {
+	for (struct text rest = text_of(list), item; text_split(&rest, separator, &item);) {
 		if (!item.length)
 			continue;
 		if (in_percent ? !parse_share(text_trim(item), whole, &range)
-			       : !parse_seconds(item, &range))
+			       : (has_many && !memchr(item.data, ',', item.length)) ||
+					 !parse_seconds(item, &range))
 			return error_usage(
 				"--time %s: expected START,STOP in seconds, such as 3.5,3.6, "
 				"or a share such as 10%%-20%% or 10%%/2",

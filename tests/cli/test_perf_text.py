@@ -98,6 +98,7 @@ class Choices(CommandTest):
             ("--pid", "68"): lambda e: e["pid"] == 68,
             ("-c", "lib cruncher,pager"): lambda e: e.get("comm") in ("lib cruncher", "pager"),
             ("--time", "3.5,3.6"): lambda e: 3.5e9 <= e["time"] <= 3.6e9,
+            ("--time", "3.5, 3.6"): lambda e: 3.5e9 <= e["time"] <= 3.6e9,
             ("--time", ",3.49 3.69,"): lambda e: not 3.49e9 < e["time"] < 3.69e9,
             ("--time", "50%/2"): lambda e: e["time"] >= (start + stop) / 2,
         }
@@ -110,6 +111,7 @@ class Choices(CommandTest):
         cases = {("-F", "colour"): "there is no field 'colour'", ("-F", "ipc"): "does not have perf's field",
                  ("-F", "comm,+tid"): "either list", ("--xed",): "perf has this option", ("--bogus",): "unknown",
                  ("--cpu", "x"): "expected numbers", ("--time", "9,1"): "expected START,STOP", ("stray",): "-i",
+                 ("--time", "1, 2 3, 4"): "expected START,STOP",
                  ("--json", "-F", "tid"): "cannot be combined", ("--max-stack",): "needs a value"}
         for options, words in cases.items():
             self.assertIn(words, self.messages("script", "-i", SCHED, *options, status=2))

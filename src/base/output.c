@@ -139,7 +139,7 @@ struct error *output_finish(struct output *output)
 		return NULL;
 	output->descriptor = -1;
 	if (descriptor >= 0 && close(descriptor))
-		return error_from_errno("%s: cannot write", output->path);
+		return error_of_write(output->path);
 	if (descriptor < 0)
 		remove_shallow(output->path);
 	if (rename(output->partial_path, output->path))
@@ -165,14 +165,23 @@ void output_deinit(struct output *output)
 	*output = (struct output){ 0 };
 }
 
+struct error *error_of_write(const char *path)
+{
+	const char *name = strcmp(path, "-") ? path : "standard output";
+
+	if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)
+		return error_failed("%s: cannot write: %s; make room, or write somewhere else",
+				    name, strerror(errno));
+	return error_from_errno("%s: cannot write", name);
+}
+
 struct error *write_fully(int descriptor, struct bytes bytes, const char *path)
 {
 	while (bytes.size) {
 		ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data, bytes.size));
 
 		if (count < 0)
-			return error_from_errno("%s: cannot write",
-						strcmp(path, "-") ? path : "standard output");
+			return error_of_write(path);
 		bytes = bytes_slice(bytes, (size_t)count, SIZE_MAX);
 	}
 	return NULL;

@@ -32,5 +32,7 @@ void output_deinit(struct output *output);
 struct error *output_write(struct output *output, struct bytes bytes);
 // Writes the buffer and empties it.
 struct error *output_flush(struct output *output, struct buffer *buffer);
+// From errno, after a write to `path` has failed.
+struct error *error_of_write(const char *path) NEVER_NULL;
 // Writes all of `bytes`; `path` is for the message.
 struct error *write_fully(int descriptor, struct bytes bytes, const char *path);

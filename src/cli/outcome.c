@@ -100,7 +100,7 @@ void cli_begin(void)
 int cli_end(struct error *error)
 {
 	if (!error && (fflush(stdout) || ferror(stdout))) // --help and --version
-		error = error_from_errno("standard output: cannot write");
+		error = error_of_write("-");
 	if (!error)
 		error = cli_finish_output();
 	pthread_mutex_lock(&output_lock);

@@ -65,7 +65,7 @@ struct error *pack_in_place(const char *path)
 	struct error *error = append_own_pack(path, &output);
 
 	if (close(output.descriptor) && !error)
-		return error_from_errno("%s: cannot write", path);
+		return error_of_write(path);
 	return error;
 }
 

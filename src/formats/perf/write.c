@@ -383,7 +383,7 @@ static struct error *rewrite_header(struct perf_writer *writer)
 	// The features must be on the disk before the header says that they are.
 	if ((writer->options.is_durable && fdatasync(output->descriptor)) ||
 	    pwrite(output->descriptor, header, sizeof(header), 0) < 0)
-		return error_from_errno("%s: cannot write", output->path);
+		return error_of_write(output->path);
 	return NULL;
 }
 

@@ -7,10 +7,17 @@
 #define BATCH_CAPACITY 1024
 #define BATCH_ARENA_LIMIT ((size_t)512 << 10)
 
+enum event_order {
+	ORDER_BY_TIME,
+	ORDER_ON_EACH_CPU, // by time, but the CPUs need not take turns
+	ORDER_NONE,        // events are only counted, so they have no tasks either
+};
+
 struct batch {
 	size_t count;
 	struct arena arena;
-	uint64_t number; // in sequence, from 0
+	uint64_t number;       // in sequence, from 0
+	bool has_only_samples; // if the tracker has seen so
 
 	// For sinks that ask for them: the times of the first sample of the run and of the last
 	// before this batch, among those that passed the filters.
@@ -23,6 +30,7 @@ struct batch {
 static inline void batch_clear(struct batch *batch)
 {
 	batch->count = 0;
+	batch->has_only_samples = false;
 	arena_reset(&batch->arena);
 }
 

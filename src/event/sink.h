@@ -30,7 +30,7 @@ struct sink {
 	bool needs_earlier_times; // see struct batch
 	bool keeps_aux_undecoded; // it wants the input's own samples, and none made from AUX data
 	bool merges_unmapped;     // see resolver_merge_unmapped
-	bool only_counts;         // it can do without the events' order and their tasks
+	enum event_order order;   // the least that will do
 	struct output *output;    // NULL if it writes nothing through `worker->out`
 
 	// Before the first batch, with worker 0.
@@ -40,6 +40,8 @@ struct sink {
 	// After `process`, by the same worker, for one batch at a time and in sequence.
 	struct error *(*commit)(struct sink *sink, struct worker *worker,
 				const struct batch *batch);
+	// Between a worker's batches, when no other waits for it: for slow work that a commit left.
+	struct error *(*follow_up)(struct sink *sink, struct worker *worker);
 	// After the last batch, with worker 0.
 	struct error *(*finish)(struct sink *sink, struct worker *worker);
 	void (*destroy)(struct sink *sink);

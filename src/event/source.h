@@ -14,7 +14,7 @@ struct source {
 	void (*destroy)(struct source *source);
 	// Set before the first read. A source may leave out other kinds, to save time.
 	unsigned wanted_kinds;
-	bool is_only_counted;             // likewise: it may then give events in any order
+	enum event_order order;           // likewise; it may give a stricter one
 	uint64_t bytes_read, bytes_total; // for a progress bar; the total is 0 if unknown
 };
 

@@ -5,7 +5,7 @@ library_sources += files(
   'ctf/record.c', 'ctf/roles.c', 'ctf/stream.c', 'ctf/tsdl.c', 'ctf/tsdl_lexer.c',
   'ctf/tsdl_scalars.c', 'ctf/tsdl_types.c', 'ctf/tsdl_values.c', 'ctf/write.c',
   'ctf/write_encode.c', 'ctf/write_json.c', 'ctf/write_layout.c', 'ctf/write_metadata.c',
-  'ctf/write_streams.c', 'ctf/write_tsdl.c',
+  'ctf/write_files.c', 'ctf/write_streams.c', 'ctf/write_tsdl.c',
   'pcie/pasted.c', 'pcie/pasted_dump.c', 'pcie/pasted_line.c', 'pcie/ptt_dump.c',
   'pcie/ptt_piece.c', 'pcie/ptt_source.c', 'pcie/tlp.c', 'pcie/tlp_fields.c', 'pcie/tlp_text.c',
   'perf/attr.c', 'perf/features.c', 'perf/file.c', 'perf/file_header.c', 'perf/folder.c',

@@ -75,17 +75,20 @@ static struct error *then_write(struct error *error, struct sink *sink, struct w
 	return error || !sink->output ? error : output_flush(sink->output, &worker->out);
 }
 
-// Takes one batch through its three steps. False when there was none.
+// Follows up the worker's last batch, and takes the next through its three steps. False when there
+// was none.
 static bool take_turn(struct crew *crew, struct worker *worker, struct batch *batch)
 {
 	struct sink *sink = crew->work->sink;
+	struct error *error = sink->follow_up ? sink->follow_up(sink, worker) : NULL;
 	size_t ticket = atomic_fetch_add(&crew->next_ticket, 1);
 	bool has_batch = false;
 
 	batch_clear(batch);
 	batch->number = ticket;
 	turnstile_enter(&crew->reading, ticket);
-	struct error *error = read_batch(crew, worker, batch, &has_batch);
+	if (!error)
+		error = read_batch(crew, worker, batch, &has_batch);
 	turnstile_leave(&crew->reading);
 
 	if (has_batch && !sink->needs_earlier_times)

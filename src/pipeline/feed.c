@@ -1,6 +1,7 @@
 #include "pipeline/feed.h"
 
 #include "formats/pcie/ptt.h"
+#include "formats/perf/reader.h"
 #include "pipeline/formats.h"
 
 struct error *feed_open(struct feed *feed, const char *path, const struct session_options *options,
@@ -10,7 +11,7 @@ struct error *feed_open(struct feed *feed, const char *path, const struct sessio
 
 	TRY(input_open(&feed->input, path));
 	TRY(source_open(&feed->input, &source_options, &feed->source));
-	if (!options->no_aux_decoding)
+	if (!options->no_aux_decoding && is_perf_data(feed->source->trace))
 		feed->source = ptt_source_wrap(feed->source);
 	feed->modules = modules_create(feed->source->trace, &options->symbols);
 	feed->tracker = tracker_create(feed->source->trace, feed->modules);
@@ -77,7 +78,7 @@ static struct error *feed_read(struct feed *feed, struct batch *batch)
 	TRY(feed->source->read(feed->source, batch));
 	if (unlikely(!feed->is_identified))
 		identify(feed, batch);
-	if (!feed->source->is_only_counted)
+	if (feed->source->order != ORDER_NONE)
 		tracker_stamp(feed->tracker, batch);
 	return feed->time_offset ? shift_times(feed, batch) : NULL;
 }

@@ -163,6 +163,8 @@ void filter_select(struct filter *filter, unsigned kinds, struct worker *worker,
 {
 	struct event *kept = batch->events;
 
+	if (!filter && batch->has_only_samples && kinds & KIND(EVENT_SAMPLE))
+		return;
 	batch_each(event, batch) {
 		enum event_kind kind = event->cls->kind;
 

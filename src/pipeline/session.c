@@ -119,8 +119,9 @@ struct error *session_run(struct session *session, struct sink *sink)
 
 	want_kinds(session,
 		   sink->keeps_aux_undecoded ? sink->kinds & ~KIND(EVENT_SAMPLE) : sink->kinds);
-	for (size_t i = 0; i < session->feeds.count; i++)
-		session_source(session, i)->is_only_counted = sink->only_counts && !work.filter;
+	// A filter may look at tasks, and merging needs each input in order.
+	if (!work.filter && session->feeds.count == 1)
+		session_source(session, 0)->order = sink->order;
 	for (unsigned i = 0; i < work.worker_count; i++) {
 		session->workers[i] = worker_create(i);
 		if (sink->merges_unmapped)

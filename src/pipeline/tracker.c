@@ -188,18 +188,32 @@ struct recent_tasks {
 	uint64_t valid; // a bit for each
 };
 
+// Maps the functions that jitdumps say were made by `time`. Returns the time of the next.
+static uint64_t apply_jit_code(struct tracker *tracker, uint64_t time)
+{
+	struct mapping_change code;
+
+	while (modules_next_jit_code(tracker->modules, time, &code))
+		apply_mapping(tracker, &code);
+	return modules_next_jit_time(tracker->modules);
+}
+
 void tracker_stamp(struct tracker *tracker, struct batch *batch)
 {
 	struct recent_tasks recent = { 0 };
-	struct mapping_change code;
+	uint64_t jit_time = modules_next_jit_time(tracker->modules);
 
-	for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
-		while (unlikely(modules_next_jit_code(tracker->modules, event->time, &code))) {
-			apply_mapping(tracker, &code);
+	batch->has_only_samples = true;
+	for (struct event *event = batch->events, *end = event + batch->count; event < end;
+	     event++) {
+		if (unlikely(event->time >= jit_time)) {
+			jit_time = apply_jit_code(tracker, event->time);
 			recent.valid = 0;
 		}
 		if (unlikely(event->cls->kind != EVENT_SAMPLE)) {
 			event->task = current_task(tracker, apply(tracker, event));
+			jit_time = modules_next_jit_time(tracker->modules);
+			batch->has_only_samples = false;
 			recent.valid = 0;
 			continue;
 		}

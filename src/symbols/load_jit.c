@@ -63,11 +63,16 @@ void schedule_jit_code(struct module_state *state)
 	heap_push(&modules->jit_schedule, (struct heap_entry){ time, modules->all.count, state });
 }
 
+uint64_t modules_next_jit_time(const struct modules *modules)
+{
+	return modules->jit_schedule.count ? modules->jit_schedule.items[0].key : UINT64_MAX;
+}
+
 bool modules_next_jit_code(struct modules *modules, uint64_t time, struct mapping_change *ret)
 {
 	struct heap *schedule = &modules->jit_schedule;
 
-	if (likely(!schedule->count) || schedule->items[0].key > time)
+	if (!schedule->count || schedule->items[0].key > time)
 		return false;
 	struct module_state *state = schedule->items[0].item;
 	const struct jit_code *code = &state->jitdump.code.items[state->mapped_code_count++];

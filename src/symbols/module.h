@@ -35,14 +35,15 @@ struct error *symbol_options_check(const struct symbol_options *options,
 
 struct modules *modules_create(const struct trace *trace, const struct symbol_options *options);
 void modules_destroy(struct modules *modules);
-// One thread calls the next two at a time.
+// One thread calls the next three at a time.
 
 // The module that a mapping shows. NULL if the mapping is to be ignored: it is the memory that
 // holds a jitdump's functions.
 struct module *modules_intern(struct modules *modules, const struct mapping_change *mapping);
 
-// The next of the functions that jitdumps say were made by `time`, as a mapping. False if there is
-// none. Call it before each event, until it is false.
+// When the next of the functions that jitdumps list was made, or UINT64_MAX.
+uint64_t modules_next_jit_time(const struct modules *modules);
+// Takes that function, as a mapping. False if it was made after `time`, or there is none.
 bool modules_next_jit_code(struct modules *modules, uint64_t time, struct mapping_change *ret);
 
 // Any thread may call the rest.

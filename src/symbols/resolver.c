@@ -118,13 +118,14 @@ static struct text unnamed_label(struct resolver *resolver, const struct frame *
 	return frames->unnamed_label;
 }
 
-void frame_render(struct resolver *resolver, const struct frame *frame)
+struct text frame_render(struct resolver *resolver, const struct frame *frame)
 {
 	struct text label = (frame->symbol ? make_label : unnamed_label)(resolver, frame);
 	struct frame *own = (struct frame *)frame;
 
 	own->label = label.data;
 	own->label_length = (uint32_t)label.length;
+	return label;
 }
 
 bool frame_elf_address(const struct frame *frame, uint64_t *ret)

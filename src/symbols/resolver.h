@@ -49,14 +49,13 @@ const struct frame *resolve_anywhere(struct resolver *resolver, const struct eve
 void resolver_look_ahead(struct resolver *resolver, const struct batch *batch,
 			 const struct event *event);
 
-void frame_render(struct resolver *resolver, const struct frame *frame); // for frame_label
+struct text frame_render(struct resolver *resolver, const struct frame *frame); // for frame_label
 
 // "symbol+0x1c (path)", plain, rendered once, and padded as base/padded.h says.
 static inline struct text frame_label(struct resolver *resolver, const struct frame *frame)
 {
-	if (unlikely(!frame->label))
-		frame_render(resolver, frame);
-	return (struct text){ frame->label, frame->label_length };
+	return likely(frame->label) ? (struct text){ frame->label, frame->label_length }
+				    : frame_render(resolver, frame);
 }
 
 // Where the frame is in its module's ELF file. False if there is no such file.

@@ -1,6 +1,7 @@
 """convert --to ctf, judged by babeltrace2. CROSSTRACE_WHOLE_CORPUS=1 tries every corpus input."""
 import json
 import os
+import random
 import re
 import subprocess
 from collections import Counter
@@ -109,6 +110,19 @@ class ReadByBabeltrace(ExportTest):
     def test_rtems_in_both_forms(self):
         self.assert_same_events(STREAM)
         self.assert_same_events(STREAM, "--raw-fields")
+
+    def test_a_thread_renamed_on_one_cpu_has_that_name_on_the_others(self):
+        chance, stream = random.Random(1), header(processors=3)
+        for cpu in range(3):
+            stream += item("PROCESSOR", cpu) + anchor(1)
+            for ticks in sorted(chance.sample(range(cpu + 1, 10**6, 3), 1500)):
+                old, new = (0x0a010001 + chance.randrange(4) for _ in range(2))
+                if chance.random() < 0.003:
+                    stream += item("THREAD_CREATE", new, ticks) + item("THREAD_NAME", 0x41 + ticks % 26)
+                stream += item("THREAD_SWITCH_OUT", old, ticks) + item("THREAD_SWITCH_IN", new, ticks)
+        source = self.write_stream(stream)
+        self.assertGreater(len({event["fields"].get("next_comm") for event in self.events(source)}), 8)
+        self.assert_same_events(source)
 
     def test_raw_items_name_their_event(self):
         text = self.babeltrace(self.convert(STREAM, "--raw-fields")).stdout.decode()

@@ -371,6 +371,29 @@ ALWAYS_INLINE struct event_layout *encode_sample(struct job *job, uint8_t has,
 	return layout;
 }
 
+// Many classes are just a few integers of the payload. Encodes the group's events from `link` on
+// while they have that layout, and returns the link to the first that has not.
+static size_t encode_plain_events(struct ctf_encoder *encoder, const struct batch *batch,
+				  struct event_layout *layout, uint8_t relevant_parts, size_t link)
+{
+	const struct copy_step step = layout->steps[0];
+	char *start = buffer_reserve(&encoder->bytes, batch->count * step.size), *to = start;
+	size_t offset = encoder->bytes.length;
+
+	for (; link; link = encoder->next_in_group[link - 1], to += step.size) {
+		const struct event *event = &batch->events[link - 1];
+
+		if ((event->has & relevant_parts) != layout->key.has ||
+		    event->payload.size < layout->payload_size)
+			break;
+		copy_bytes(to, event->payload.data + step.offset, step.size);
+		encoder->events[link - 1] =
+			(struct encoded_event){ layout, offset + (size_t)(to - start), step.size };
+	}
+	buffer_commit(&encoder->bytes, to);
+	return link;
+}
+
 __attribute__((noinline)) static void encode_group(struct job *job, const struct batch *batch,
 						   struct class_group *group)
 {
@@ -380,7 +403,12 @@ __attribute__((noinline)) static void encode_group(struct job *job, const struct
 	uint8_t relevant_parts = stored_header_parts(cls);
 	struct event_layout *usual = group->layout;
 
-	for (size_t link = group->first; link; link = encoder->next_in_group[link - 1]) {
+	size_t link = group->first;
+
+	if (usual && !usual->needs_values && usual->step_count == 1 &&
+	    usual->steps->kind == STEP_COPY && usual->steps->origin == FROM_PAYLOAD)
+		link = encode_plain_events(encoder, batch, usual, relevant_parts, link);
+	for (; link; link = encoder->next_in_group[link - 1]) {
 		struct encoded_event *encoded = &encoder->events[link - 1];
 
 		job->event = &batch->events[link - 1];
@@ -397,18 +425,20 @@ void ctf_encode_batch(struct ctf_encoder *encoder, struct worker *worker, const 
 {
 	struct job job = { encoder, &encoder->bytes, encoder->big_endian, worker,
 			   .origins[FROM_SAMPLE] = (const uint8_t *)&job.sample };
-	uint32_t classes[BATCH_CAPACITY] = { 0 };
+	uint32_t classes[BATCH_CAPACITY], *links = encoder->next_in_group;
 	size_t class_count = 0;
 
+	// In a pass of their own, the loads overlap.
+	for (size_t i = 0; i < batch->count; i++)
+		links[i] = batch->events[i].cls->index;
 	for (uint32_t i = (uint32_t)batch->count; i--;) {
-		uint32_t index = batch->events[i].cls->index;
-		struct class_group *group = likely(index < encoder->groups.count)
-						    ? &encoder->groups.items[index]
-						    : vector_slot(&encoder->groups, index);
+		struct class_group *group = likely(links[i] < encoder->groups.count)
+						    ? &encoder->groups.items[links[i]]
+						    : vector_slot(&encoder->groups, links[i]);
 
-		classes[class_count] = index;
-		class_count += !group->first;
-		encoder->next_in_group[i] = group->first;
+		if (unlikely(!group->first))
+			classes[class_count++] = links[i];
+		links[i] = group->first;
 		group->first = i + 1;
 	}
 	encoder->bytes.length = 0;

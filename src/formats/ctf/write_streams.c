@@ -1,8 +1,6 @@
 #include "formats/ctf/write_streams.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "formats/ctf/constants.h"
 
@@ -63,6 +61,7 @@ struct stream {
 	uint32_t number;
 	int64_t cpu; // -1 if it has none
 	char *file_name;
+	uint64_t file_size; // once all that has left `pending` is written
 	struct stream *for_late_events;
 };
 
@@ -74,7 +73,8 @@ struct late_event {
 };
 
 struct stream_writer {
-	const struct output *folder;
+	const char *path;      // for messages
+	struct outbox *outbox; // of the call in hand
 	bool big_endian;
 	size_t packet_size;
 	bool has_clock; // some event had a time
@@ -86,22 +86,6 @@ struct stream_writer {
 	VECTOR(struct late_event) late_events;
 	struct buffer late_bytes;
 };
-
-struct error *append_to_folder_file(const struct output *folder, const char *name,
-				    struct bytes bytes)
-{
-	// Opened each time, since there may be more CPUs than a process may have files open.
-	AUTO_FREE char *path = format_string("%s/%s", folder->partial_path, name);
-	int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-
-	if (descriptor < 0)
-		return error_from_errno("%s: cannot create %s", folder->path, name);
-	struct error *error = write_fully(descriptor, bytes, folder->path);
-
-	if (close(descriptor) && !error)
-		return error_from_errno("%s: cannot write", folder->path);
-	return error;
-}
 
 // ---- packets
 
@@ -142,57 +126,56 @@ static void close_packet(const struct stream_writer *writer, struct stream *stre
 	stream->quick_limit = 0;
 }
 
-static struct error *flush(const struct stream_writer *writer, struct stream *stream)
+static void flush(const struct stream_writer *writer, struct stream *stream)
 {
-	struct bytes packets = buffer_as_bytes(&stream->pending);
+	uint64_t offset = stream->file_size;
 
 	if (stream->has_open_packet)
 		close_packet(writer, stream);
-	stream->pending.length = 0;
-	return append_to_folder_file(writer->folder, stream->file_name, packets);
+	stream->file_size += stream->pending.length;
+	outbox_add(writer->outbox, stream->file_name, offset, &stream->pending);
 }
 
-static struct error *flush_if_full(const struct stream_writer *writer, struct stream *stream)
+static void flush_if_full(const struct stream_writer *writer, struct stream *stream)
 {
-	return stream->pending.length >= writer->packet_size ? flush(writer, stream) : NULL;
+	if (stream->pending.length >= writer->packet_size)
+		flush(writer, stream);
 }
 
 // `body` is followed by slack, as an encoder's bytes are, and the open packet has room for that.
-ALWAYS_INLINE void put_event(struct stream *stream, uint32_t id, uint64_t time, struct bytes body,
-			     bool big_endian)
+ALWAYS_INLINE char *put_event(char *to, uint32_t id, uint64_t time, struct bytes body,
+			      bool big_endian)
 {
-	char *to = stream->pending.data + stream->pending.length;
-
-	stream->pending.length += EVENT_HEADER_SIZE + body.size;
-	stream->time = time;
 	store_uint(to, id, ID_SIZE, big_endian);
 	store_uint(to + ID_SIZE, time, TIME_SIZE, big_endian);
 	// A copy of fixed size is a few instructions, and covers most events.
 	memcpy(to + EVENT_HEADER_SIZE, body.data, ENCODED_EVENT_SLACK);
 	if (body.size > ENCODED_EVENT_SLACK)
 		memcpy(to + EVENT_HEADER_SIZE, body.data, body.size);
+	return to + EVENT_HEADER_SIZE + body.size;
 }
 
-static struct error *append_event(const struct stream_writer *writer, struct stream *stream,
-				  uint32_t id, uint64_t time, struct bytes body)
+static void append_event(const struct stream_writer *writer, struct stream *stream, uint32_t id,
+			 uint64_t time, struct bytes body)
 {
 	const size_t overhead = EVENT_HEADER_SIZE + ENCODED_EVENT_SLACK;
 
-	TRY(flush_if_full(writer, stream));
+	flush_if_full(writer, stream);
 	if (stream->has_open_packet && time - stream->time > LONGEST_PAUSE)
 		close_packet(writer, stream);
 	if (!stream->has_open_packet)
 		open_packet(stream, time);
-	buffer_reserve(&stream->pending, body.size + overhead);
+	char *to = buffer_reserve(&stream->pending, body.size + overhead);
+
 	stream->quick_limit = MIN(stream->pending.capacity - overhead, writer->packet_size);
-	put_event(stream, id, time, body, writer->big_endian);
-	return NULL;
+	buffer_commit(&stream->pending, put_event(to, id, time, body, writer->big_endian));
+	stream->time = time;
 }
 
 // A reader places a loss between the ends of two packets whose counts differ. So one packet ends
 // with the last event before the loss, and an empty one at the time of the loss.
-static struct error *append_loss(const struct stream_writer *writer, struct stream *stream,
-				 uint64_t time, uint64_t count)
+static void append_loss(const struct stream_writer *writer, struct stream *stream, uint64_t time,
+			uint64_t count)
 {
 	if (!stream->packet_count && !stream->has_open_packet)
 		open_packet(stream, stream->time = time);
@@ -202,7 +185,7 @@ static struct error *append_loss(const struct stream_writer *writer, struct stre
 	stream->time = MAX(stream->time, time);
 	stream->discarded_count += MAX(count, 1);
 	close_packet(writer, stream);
-	return flush_if_full(writer, stream);
+	flush_if_full(writer, stream);
 }
 
 // ---- streams
@@ -227,7 +210,7 @@ static struct error *add_stream(struct stream_writer *writer, int64_t cpu, bool 
 		return error_failed(
 			"%s: the trace needs more than the limit of %d streams (CTF_MAX_WRITTEN_STREAMS); "
 			"choose fewer CPUs with -C",
-			writer->folder->path, CTF_MAX_WRITTEN_STREAMS);
+			writer->path, CTF_MAX_WRITTEN_STREAMS);
 	return NULL;
 }
 
@@ -272,9 +255,9 @@ static struct error *place_late_events(struct stream_writer *writer)
 			if (!stream->for_late_events)
 				TRY(add_stream(writer, stream->cpu, false,
 					       &stream->for_late_events));
-		TRY(append_event(writer, stream, late->id, late->time,
-				 bytes_slice(buffer_as_bytes(&writer->late_bytes), late->offset,
-					     late->size)));
+		append_event(writer, stream, late->id, late->time,
+			     bytes_slice(buffer_as_bytes(&writer->late_bytes), late->offset,
+					 late->size));
 	}
 	writer->late_events.count = writer->late_bytes.length = 0;
 	return NULL;
@@ -310,7 +293,7 @@ static struct error *assign_id(struct stream_writer *writer, struct event_layout
 	if (layout->id == CTF_MAX_WRITTEN_CLASSES)
 		return error_failed(
 			"%s: the trace needs more than the limit of %d event classes (CTF_MAX_WRITTEN_CLASSES); choose fewer with --filter",
-			writer->folder->path, CTF_MAX_WRITTEN_CLASSES);
+			writer->path, CTF_MAX_WRITTEN_CLASSES);
 	table_add(&writer->layouts_by_key, hash, layout);
 	vector_push(&writer->layouts, layout);
 	return NULL;
@@ -325,46 +308,77 @@ static struct error *add_any_event(struct stream_writer *writer, const struct ev
 	// CTF has no event without a time among others that have one.
 	uint64_t time = event->has & HAS_TIME ? event->time : stream->time;
 
-	if (event->cls->kind == EVENT_LOST)
-		return append_loss(writer, stream, time, event->lost);
+	if (event->cls->kind == EVENT_LOST) {
+		append_loss(writer, stream, time, event->lost);
+		return NULL;
+	}
 	if (!layout->has_id)
 		TRY(assign_id(writer, layout));
 	writer->has_clock |= event->has & HAS_TIME;
-	return time >= stream->time ? append_event(writer, stream, layout->id, time, body)
-				    : set_aside(writer, stream, layout->id, time, body);
+	if (time < stream->time)
+		return set_aside(writer, stream, layout->id, time, body);
+	append_event(writer, stream, layout->id, time, body);
+	return NULL;
+}
+
+// Appends events from `next` on, for as long as they are the stream's and fit in its open packet.
+// Returns the index of the first that is not.
+ALWAYS_INLINE size_t add_ordinary_events(struct stream *stream, const struct batch *batch,
+					 const struct ctf_encoder *encoder, size_t next,
+					 bool big_endian)
+{
+	const uint8_t *bytes = (const uint8_t *)encoder->bytes.data;
+	char *packets = stream->pending.data;
+	size_t length = stream->pending.length, limit = stream->quick_limit;
+	uint64_t key = stream->key, time = stream->time;
+
+	for (size_t count = batch->count; next < count; next++) {
+		const struct event *event = &batch->events[next];
+		struct encoded_event encoded = encoder->events[next];
+
+		if (unlikely(stream_key(event) != key || !encoded.layout ||
+			     !encoded.layout->has_id || event->time < time ||
+			     event->time - time > LONGEST_PAUSE || length + encoded.size >= limit))
+			break;
+		time = event->time;
+		put_event(packets + length, encoded.layout->id, time,
+			  (struct bytes){ bytes + encoded.offset, encoded.size }, big_endian);
+		length += EVENT_HEADER_SIZE + encoded.size;
+	}
+	stream->pending.length = length;
+	stream->time = time;
+	return next;
 }
 
 struct error *stream_writer_add(struct stream_writer *writer, const struct batch *batch,
-				const struct ctf_encoder *encoder)
+				const struct ctf_encoder *encoder, struct outbox *outbox)
 {
-	const struct encoded_event *encoded = encoder->events;
-	const uint8_t *bytes = (const uint8_t *)encoder->bytes.data;
-	bool big_endian = writer->big_endian;
-
-	for (const struct event *event = batch->events, *end = event + batch->count; event < end;
-	     event++, encoded++) {
+	writer->outbox = outbox;
+	for (size_t i = 0; i < batch->count;) {
+		const struct event *event = &batch->events[i];
 		struct stream **recent =
 			&writer->recent[(uint32_t)event->cpu % ARRAY_LENGTH(writer->recent)];
-		struct stream *stream = *recent;
-		struct event_layout *layout = encoded->layout;
-		struct bytes body = { bytes + encoded->offset, encoded->size };
+		size_t next = *recent ? add_ordinary_events(*recent, batch, encoder, i,
+							    writer->big_endian)
+				      : i;
 
-		if (likely(stream && stream->key == stream_key(event) && layout && layout->has_id &&
-			   event->time >= stream->time &&
-			   event->time - stream->time <= LONGEST_PAUSE &&
-			   stream->pending.length + body.size < stream->quick_limit))
-			put_event(stream, layout->id, event->time, body, big_endian);
-		else
-			TRY(add_any_event(writer, event, layout, body, recent));
+		if (unlikely(next == i))
+			TRY(add_any_event(writer, event, encoder->events[i].layout,
+					  bytes_slice(buffer_as_bytes(&encoder->bytes),
+						      encoder->events[i].offset,
+						      encoder->events[i].size),
+					  recent));
+		i = MAX(next, i + 1);
 	}
 	return NULL;
 }
 
-struct error *stream_writer_finish(struct stream_writer *writer)
+struct error *stream_writer_finish(struct stream_writer *writer, struct outbox *outbox)
 {
+	writer->outbox = outbox;
 	TRY(place_late_events(writer));
 	vector_each(stream, &writer->streams) {
-		TRY(flush(writer, *stream));
+		flush(writer, *stream);
 		writer->has_clock |= (*stream)->time != 0; // set by the quick path
 	}
 	return NULL;
@@ -410,11 +424,11 @@ void stream_writer_declare(const struct stream_writer *writer, struct written_me
 	};
 }
 
-struct stream_writer *stream_writer_create(const struct output *folder, bool big_endian)
+struct stream_writer *stream_writer_create(const char *path, bool big_endian)
 {
 	struct stream_writer *writer = NEW(struct stream_writer);
 
-	writer->folder = folder;
+	writer->path = path;
 	writer->big_endian = big_endian;
 	return writer;
 }

@@ -141,7 +141,7 @@ static struct error *read_batch(struct source *source, struct batch *batch)
 	struct source *inner = ptt->inner;
 
 	inner->wanted_kinds = source->wanted_kinds;
-	inner->is_only_counted = source->is_only_counted;
+	inner->order = source->order;
 	if (source->wanted_kinds & KIND(EVENT_SAMPLE))
 		inner->wanted_kinds |= KIND(EVENT_AUX);
 	for (add_waiting_packets(ptt, batch); !batch->count; add_waiting_packets(ptt, batch)) {

@@ -85,7 +85,7 @@ static struct error *take_record(struct perf_reader *reader, bool may_wait)
 	for (enum scan_result result = SCAN_RUN; result != SCAN_WOULD_WAIT;) {
 		struct run run;
 
-		if (reader->is_scanned || reader->source.is_only_counted)
+		if (reader->is_scanned || reader->source.order == ORDER_NONE)
 			order_end(&reader->order);
 		reader->has_record = order_next(&reader->order, &reader->file, &reader->record);
 		if (reader->has_record || reader->is_scanned)

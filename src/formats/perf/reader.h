@@ -4,3 +4,8 @@
 #include "event/source.h"
 
 extern const struct format perf_format;
+
+static inline bool is_perf_data(const struct trace *trace)
+{
+	return !strcmp(trace->format, perf_format.name);
+}

@@ -35,7 +35,8 @@ struct rtems_player {
 	struct lane *lanes;                       // by processor
 	struct lane header;
 	struct tournament merge;
-	struct table threads; // by ID
+	struct tournament namings; // by rtems_timeline_next_naming
+	struct table threads;      // by ID
 	struct thread *recent_threads[RECENT_THREAD_COUNT];
 	struct rtems_item_payload *payloads; // of the batch, by event
 	struct arena arena;
@@ -226,31 +227,53 @@ ALWAYS_INLINE bool has_room(const struct batch *batch)
 	return batch->count <= BATCH_CAPACITY - MAX_EVENTS_PER_TURN;
 }
 
-void rtems_player_fill(struct rtems_player *player, struct batch *batch)
+// Plays the lane's present item, and those after it that are earlier than `horizon`. Returns the
+// time of the next.
+ALWAYS_INLINE uint64_t play_lane(struct rtems_player *player, struct lane *lane, uint64_t horizon,
+				 struct batch *batch)
+{
+	uint64_t time = lane->timeline.item->time;
+
+	do {
+		uint64_t earlier = time;
+
+		if (lane->timeline.item->role < ROLE_FIRST_STATEFUL)
+			add_item(player, lane, batch);
+		else if (player->classes->is_raw || !play_whole_switch(player, lane, batch))
+			play_stateful_item(player, lane, batch);
+		rtems_timeline_advance(&lane->timeline);
+		time = lane->timeline.item->time;
+		if (unlikely(time < earlier))
+			player->longest_step_back = MAX(player->longest_step_back, earlier - time);
+	} while (time < horizon && has_room(batch));
+	return time;
+}
+
+// Returns the time up to which no processor names a thread.
+static uint64_t update_namings(struct rtems_player *player, size_t cpu)
+{
+	struct contender naming = { rtems_timeline_next_naming(&player->lanes[cpu].timeline), cpu };
+
+	return tournament_update(player->namings, naming).time;
+}
+
+// Processors share only the names of threads, so between two namings one may run ahead.
+void rtems_player_fill(struct rtems_player *player, bool may_group_by_cpu, struct batch *batch)
 {
 	struct tournament merge = player->merge;
 	struct lane *lanes = player->lanes, *header = &player->header;
-	bool is_raw = player->classes->is_raw;
+	uint64_t horizon = may_group_by_cpu ? tournament_winner(player->namings).time : 0;
 
 	player->payloads = arena_take(&batch->arena, BATCH_CAPACITY * sizeof(*player->payloads));
 	for (; header->timeline.item->role != ROLE_END && has_room(batch);
 	     rtems_timeline_advance(&header->timeline))
 		play_stateful_item(player, header, batch);
 	for (struct contender turn = tournament_winner(merge);
-	     turn.time != RTEMS_END_TIME && has_room(batch);) {
-		struct lane *lane = &lanes[turn.index];
-
-		if (lane->timeline.item->role < ROLE_FIRST_STATEFUL)
-			add_item(player, lane, batch);
-		else if (is_raw || !play_whole_switch(player, lane, batch))
-			play_stateful_item(player, lane, batch);
-		rtems_timeline_advance(&lane->timeline);
-		uint64_t time = lane->timeline.item->time;
-
-		if (unlikely(time < turn.time))
-			player->longest_step_back =
-				MAX(player->longest_step_back, turn.time - time);
-		turn = tournament_update(merge, (struct contender){ time, turn.index });
+	     turn.time != RTEMS_END_TIME && has_room(batch);
+	     turn = tournament_update(merge, turn)) {
+		turn.time = play_lane(player, &lanes[turn.index], horizon, batch);
+		if (may_group_by_cpu)
+			horizon = update_namings(player, turn.index);
 	}
 }
 
@@ -266,6 +289,8 @@ struct rtems_player *rtems_player_create(const struct rtems_stream *stream,
 	rtems_timeline_init(&player->header.timeline, stream, &stream->header, 1);
 	player->lanes = ARENA_ARRAY(&player->arena, struct lane, stream->processor_count);
 	player->merge = tournament_create(stream->processor_count, RTEMS_END_TIME, &player->arena);
+	player->namings =
+		tournament_create(stream->processor_count, RTEMS_END_TIME, &player->arena);
 	for (uint32_t cpu = 0; cpu < stream->processor_count; cpu++) {
 		struct lane *lane = &player->lanes[cpu];
 
@@ -276,6 +301,7 @@ struct rtems_player *rtems_player_create(const struct rtems_stream *stream,
 				    stream->runs[cpu].count);
 		tournament_update(player->merge,
 				  (struct contender){ lane->timeline.item->time, cpu });
+		update_namings(player, cpu);
 	}
 	return player;
 }

@@ -43,7 +43,7 @@ static struct error *reader_read(struct source *source, struct batch *batch)
 	while (!batch->count && reader->played_count < reader->streams.count) {
 		if (!reader->player)
 			start_stream(reader, batch);
-		rtems_player_fill(reader->player, batch);
+		rtems_player_fill(reader->player, source->order != ORDER_BY_TIME, batch);
 		source->bytes_read = reader->played_size + rtems_player_progress(reader->player);
 		if (!batch->count)
 			finish_stream(reader);

@@ -98,7 +98,7 @@ static void count_back_from_anchor(struct rtems_timeline *timeline)
 
 // ---- window
 
-// Most items: those of the present run that are timed and no anchor.
+// Most items: those of the present run that are timed, no anchor, and name no thread.
 ALWAYS_INLINE struct rtems_timed_item *time_ordinary_items(struct rtems_encoding encoding,
 							   struct rtems_timeline *timeline,
 							   struct rtems_timed_item *to, size_t room)
@@ -114,7 +114,7 @@ ALWAYS_INLINE struct rtems_timed_item *time_ordinary_items(struct rtems_encoding
 	for (; position < end; position += item_size) {
 		struct rtems_item item = rtems_read_item(position, encoding, &stream->events);
 
-		if (unlikely(item.role >= ROLE_UPTIME_LOW))
+		if (unlikely(item.role >= ROLE_THREAD_CREATE))
 			break;
 		count_ticks(&clock, item.stamp);
 		update_time(&clock, frequency);
@@ -148,6 +148,12 @@ static struct rtems_timed_item cross_loss(struct rtems_timeline *timeline)
 	return (struct rtems_timed_item){ timeline->clock.time, lost, .role = ROLE_LOSS };
 }
 
+static bool names_thread(struct rtems_item item)
+{
+	return item.role == ROLE_THREAD_CREATE || item.role == ROLE_THREAD_ID ||
+	       item.role == ROLE_THREAD_NAME;
+}
+
 static void fill_window(struct rtems_timeline *timeline, size_t kept_count)
 {
 	struct rtems_timed_item *to = timeline->window + kept_count;
@@ -159,6 +165,9 @@ static void fill_window(struct rtems_timeline *timeline, size_t kept_count)
 
 		if (next_item(&timeline->cursor, &item)) {
 			*to++ = time_any_item(timeline, item);
+			if (names_thread(item))
+				timeline->naming_end =
+					timeline->passed_count + (uint64_t)(to - timeline->window);
 			to = WITH_CONSTANT_ENCODING(time_ordinary_items, encoding, timeline, to,
 						    (size_t)(end - to));
 		} else if (timeline->cursor.runs_left) {

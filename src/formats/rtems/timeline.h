@@ -40,6 +40,7 @@ struct rtems_timeline {
 	struct rtems_cursor cursor;
 	struct rtems_clock clock;
 	uint64_t passed_count;     // items before the window
+	uint64_t naming_end;       // items up to the last known one that names a thread
 	uint64_t unanchored_count; // items whose times are right only relative to one another
 	struct rtems_timed_item window[RTEMS_TIMELINE_WINDOW + RTEMS_LOOKAHEAD];
 };
@@ -53,4 +54,13 @@ ALWAYS_INLINE void rtems_timeline_advance(struct rtems_timeline *timeline)
 {
 	if (unlikely(++timeline->item == timeline->window + RTEMS_TIMELINE_WINDOW))
 		rtems_timeline_slide(timeline);
+}
+
+// None of its items that are still to come and earlier than this names a thread.
+static inline uint64_t rtems_timeline_next_naming(const struct rtems_timeline *timeline)
+{
+	uint64_t played = timeline->passed_count + (uint64_t)(timeline->item - timeline->window);
+
+	return played < timeline->naming_end ? timeline->item->time
+					     : timeline->window[RTEMS_TIMELINE_WINDOW].time;
 }

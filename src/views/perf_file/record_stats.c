@@ -120,7 +120,7 @@ struct sink *record_stats_sink_create(const struct catalog *catalog, bool dumps,
 
 	stats->sink = (struct sink){ .kinds = ALL_KINDS,
 				     .keeps_aux_undecoded = true,
-				     .only_counts = !dumps,
+				     .order = dumps ? ORDER_BY_TIME : ORDER_NONE,
 				     .output = output,
 				     .start = dumps ? start_dump : NULL,
 				     .process = dumps ? dump : NULL,

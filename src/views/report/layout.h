@@ -22,10 +22,5 @@ struct error *layout_init(struct layout *layout, const struct report_options *op
 			  const struct catalog *catalog);
 void layout_deinit(struct layout *layout);
 
-static inline bool is_perf_data(const struct trace *trace)
-{
-	return !strcmp(trace->format, "perf.data");
-}
-
 // The filter's value, if it allows the column only one; else NULL.
 const char *layout_only_value(const struct layout *layout, const struct column *column);

@@ -1,6 +1,7 @@
 // The sink: tallies the samples, and at the end prints a section for each event.
 #include <inttypes.h>
 
+#include "formats/perf/reader.h"
 #include "views/report/table.h"
 
 struct report {

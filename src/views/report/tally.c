@@ -1,6 +1,7 @@
 // Workers resolve, unwind and read the keys of their batches side by side, into drafts. The commit
 // then needs only one look-up for each.
 #include "views/report/tally.h"
+#include "formats/perf/reader.h"
 
 struct draft {
 	const struct event *event;

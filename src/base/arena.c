@@ -2,8 +2,9 @@
 
 #include "base/buffer.h"
 
-// Clearing a huge page pays only if the arena is too large for the TLB.
+// From these sizes on an arena grows by huge pages, which are quicker and waste more.
 #define HUGE_ARENA_SIZE ((size_t)12 << 20)
+#define HUGE_INDEX_SIZE ((size_t)256 << 10)
 #define FIRST_BLOCK_SIZE ((size_t)4 << 10)
 #define LARGEST_BLOCK_SIZE (HUGE_PAGE_SIZE - sizeof(struct arena_block))
 
@@ -35,7 +36,8 @@ void arena_reset(struct arena *arena)
 		return;
 	free_blocks(newest->older);
 	newest->older = NULL;
-	*arena = (struct arena){ newest, (uint8_t *)newest->data, newest->size, 0 };
+	*arena =
+		(struct arena){ newest, (uint8_t *)newest->data, newest->size, 0, arena->is_index };
 }
 
 void arena_adopt(struct arena *arena, struct arena *other)
@@ -55,15 +57,16 @@ void arena_grow(struct arena *arena, size_t size)
 {
 	size_t usual =
 		arena->blocks ? MIN(arena->blocks->size * 2, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
-	size_t block_size = MAX(size, usual);
+	bool is_huge = size <= LARGEST_BLOCK_SIZE &&
+		       arena->used >= (arena->is_index ? HUGE_INDEX_SIZE : HUGE_ARENA_SIZE);
+	size_t block_size = is_huge ? LARGEST_BLOCK_SIZE : MAX(size, usual);
 	struct arena_block *block =
-		block_size == LARGEST_BLOCK_SIZE && arena->used >= HUGE_ARENA_SIZE
-			? allocate_huge_page()
-			: reallocate(NULL, 1, sizeof(*block) + block_size);
+		is_huge ? allocate_huge_page() : reallocate(NULL, 1, sizeof(*block) + block_size);
 
 	block->older = arena->blocks;
 	block->size = block_size;
-	*arena = (struct arena){ block, (uint8_t *)block->data, block_size, arena->used };
+	*arena = (struct arena){ block, (uint8_t *)block->data, block_size, arena->used,
+				 arena->is_index };
 }
 
 char *arena_string(struct arena *arena, struct text text)

@@ -8,7 +8,8 @@ struct arena {
 	struct arena_block *blocks;
 	uint8_t *next;
 	size_t left;
-	size_t used; // bytes handed out since the last reset
+	size_t used;   // bytes handed out since the last reset
+	bool is_index; // it may grow large and is read at random, so it takes huge pages early
 };
 
 void arena_deinit(struct arena *arena);

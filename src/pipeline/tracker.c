@@ -211,7 +211,12 @@ void tracker_stamp(struct tracker *tracker, struct batch *batch)
 			recent.valid = 0;
 		}
 		if (unlikely(event->cls->kind != EVENT_SAMPLE)) {
-			event->task = current_task(tracker, apply(tracker, event));
+			struct thread *thread = apply(tracker, event);
+
+			// Mappings come in bursts, and need no version each.
+			event->task = event->cls->kind == EVENT_MAPPING
+					      ? thread->task
+					      : current_task(tracker, thread);
 			jit_time = modules_next_jit_time(tracker->modules);
 			batch->has_only_samples = false;
 			recent.valid = 0;

@@ -72,8 +72,11 @@ uint64_t symbol_table_size_of(const struct symbol_table *table, const struct sym
 {
 	if (!(entry->flags & SYMBOL_UNSIZED))
 		return entry->size;
-	size_t next = count_starting_by(table, entry->start);
-	uint64_t gap = next < table->count ? table->items[next].start - entry->start : UINT64_MAX;
+	const struct symbol_entry *next = entry + 1, *end = table->items + table->count;
+
+	while (next < end && next->start == entry->start)
+		next++;
+	uint64_t gap = next < end ? next->start - entry->start : UINT64_MAX;
 
 	if (entry->size)
 		return MIN(gap, entry->size);
@@ -122,15 +125,25 @@ static const struct symbol_entry *choose_alias(const struct symbol_table *table,
 	return best;
 }
 
+static bool may_reach(const struct symbol_entry *entry, uint64_t address)
+{
+	return address - entry->start < entry->size ||
+	       (!entry->size && entry->flags & SYMBOL_UNSIZED);
+}
+
 const struct symbol_entry *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
 	size_t end = count_starting_by(table, address);
 
 	for (unsigned tries = 0; end && tries < NESTED_SYMBOL_LIMIT; tries++) {
-		const struct symbol_entry *last = &table->items[--end];
+		const struct symbol_entry *last = &table->items[end - 1];
+		bool may_cover = false;
 
-		while (end && table->items[end - 1].start == last->start)
-			end--;
+		for (; end && table->items[end - 1].start == last->start; end--)
+			may_cover |= may_reach(&table->items[end - 1], address);
+		// Choosing among aliases takes demangling them.
+		if (!may_cover)
+			continue;
 		const struct symbol_entry *entry = choose_alias(table, &table->items[end], last);
 
 		if (address - entry->start < symbol_table_size_of(table, entry))

@@ -46,6 +46,7 @@ void stack_table_init(struct stack_table *table, unsigned detail)
 {
 	*table = (struct stack_table){ .numbering = NEW(struct stack_numbering) };
 	table->numbering->detail = detail;
+	table->numbering->arena.is_index = true;
 	vector_push(&table->stacks, ARENA_NEW(&table->numbering->arena, struct numbered_stack));
 }
 

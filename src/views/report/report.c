@@ -81,6 +81,7 @@ static struct error *finish(struct sink *sink, struct worker *worker)
 	}
 	if (!quiet)
 		print_preamble(report, &worker->out);
+	stack_table_finish(&report->tallies.table);
 	TRY(print_sections(report, worker));
 	if (!quiet)
 		buffer_string(

@@ -187,7 +187,7 @@ void rows_init(struct rows *rows, const struct section *section, const struct ta
 				   .last_rows = allocate_dense(role_count(tallies),
 							       sizeof(struct last_row)) };
 
-	*rows = (struct rows){ .section = section, .layout = layout };
+	*rows = (struct rows){ .section = section, .layout = layout, .arena.is_index = true };
 	rows->sums_per_event = layout->traits & KEY_BY_MODE ? SUM_COUNT : SUM_KERNEL;
 	rows->sum_count = rows->sums_per_event * section->events.count;
 	rows->keys = ARENA_ARRAY(&rows->arena, struct key_cells, layout->keys.count);

@@ -5,11 +5,11 @@
 
 #include "base/escape.h"
 #include "base/side_by_side.h"
+#include "views/flush.h"
 #include "views/report/percent.h"
 
 #define PREFETCH_DISTANCE ((size_t)8)
 #define LEAST_SHARED_ROWS 2000
-#define FLUSH_SIZE ((size_t)128 << 10)
 
 struct sized_column {
 	const struct column *column;
@@ -287,8 +287,8 @@ static void *print_stretch(void *argument)
 		print_row(printer, row);
 		if (row->graph)
 			print_call_graph(stretch->graphs, rows, row, printer->out);
-		if (stretch->output && printer->out->length >= FLUSH_SIZE)
-			stretch->error = output_flush(stretch->output, printer->out);
+		if (stretch->output)
+			stretch->error = flush_if_full(stretch->output, printer->out);
 	}
 	return NULL;
 }

@@ -24,7 +24,7 @@ void tallies_init(struct tallies *tallies, const struct layout *layout, struct f
 	bool by_placement =
 		layout->with_children || layout->with_graph || layout->mode != REPORT_SAMPLES;
 
-	*tallies = (struct tallies){ .layout = layout, .filter = filter };
+	*tallies = (struct tallies){ .layout = layout, .filter = filter, .arena.is_index = true };
 	stack_table_init(&tallies->table, (by_address ? FRAMES_BY_ADDRESS : 0U) |
 						  (by_placement ? FRAMES_BY_PLACEMENT : 0U));
 }

@@ -18,7 +18,7 @@ unit_tests = [
   'views/latencies', 'views/timeline',
 ]
 command_tests = [
-  'command_line', 'convert_perf', 'ctf', 'ctf_export', 'damage', 'limits', 'pack', 'pcie',
+  'command_line', 'convert_perf', 'ctf', 'ctf_export', 'damage', 'limits', 'pack', 'peer_faults', 'pcie',
   'perf_reader', 'perf_text', 'profile', 'record', 'reference', 'report', 'rtems', 'sched',
   'symbols', 'tables', 'tracedat', 'unwind', 'view',
 ]

@@ -19,6 +19,7 @@ struct text text_base_name(struct text path);
 
 // In place of a base: hexadecimal after "0x", and otherwise decimal, even after a zero.
 #define DECIMAL_OR_HEX 1
+#define BYTE_ORDER_MARK TEXT("\xef\xbb\xbf") // which some editors put first
 
 // Takes a number off the front. Base 0 follows C's prefixes. False on no digits or on overflow.
 bool text_consume_unsigned(struct text *text, unsigned base, uint64_t *ret);

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #define TYPICAL_LINE_LENGTH 32
-#define BYTE_ORDER_MARK "\xef\xbb\xbf" // which some editors put first
 
 // "ffffffffc0201000 t name\t[module]"
 struct kallsyms_line {
@@ -35,7 +34,7 @@ ALWAYS_INLINE bool read_eight_digits(const char *digits, uint64_t *ret)
 // Takes a hex number and the blanks around it off the front.
 static bool consume_hex(struct text *text, uint64_t *ret)
 {
-	text_consume(text, TEXT(BYTE_ORDER_MARK));
+	text_consume(text, BYTE_ORDER_MARK);
 	*text = text_trim(*text);
 	if (!text_consume_unsigned(text, 16, ret) || !text->length ||
 	    (text->data[0] != ' ' && text->data[0] != '\t'))

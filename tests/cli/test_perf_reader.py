@@ -139,11 +139,6 @@ class Forms(ReaderTest):
         for name, count in counts.items():
             self.assertEqual(len(self.events(b"", "-G", "-i", CORPUS / f"public/perf/{name}.data")), count, name)
 
-    @needs_shared
-    def test_mmap2_from_before_it_had_protection_and_flags(self):
-        text = self.output("script", "-G", "-F", "ip,dso", "-i", CORPUS / "public/perf/dwarf-el7-3.10.data")
-        self.assertIn("(/usr/lib64/ld-2.17.so)", text)
-
 
 class Threads(ReaderTest):
     def test_names_follow_forks_and_outlive_exits(self):

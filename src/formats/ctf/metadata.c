@@ -4,8 +4,6 @@
 #include "base/cursor.h"
 #include "base/text.h"
 
-#define BYTE_ORDER_MARK TEXT("\xef\xbb\xbf")
-
 static bool starts_with_magic(struct bytes bytes, bool big_endian)
 {
 	struct cursor cursor = cursor_over(bytes, big_endian);

@@ -92,6 +92,13 @@ class Forms(ReaderTest):
         self.assertRegex(self.output("report", "--stats"), r"UNKNOWN events: +2")
         self.assertIn("unknown features, skipped : 1", self.output("report", "--header-only"))
 
+    def test_filtered_statistics_know_each_samples_name_in_time_order(self):
+        r = Recording()
+        trace = r.file(r.sample(3), r.sample(4), r.sample(1), r.comm(2, 7, b"late"))
+        for arguments, count in (((), 3), (("--comms", "late"), 2)):
+            self.assertRegex(self.output("report", "--stats", "-i", "-", *arguments, stdin=trace),
+                             rf"stats:\n +SAMPLE events: +{count}\n")
+
     def test_an_unknown_sample_part_is_not_guessed_at(self):
         r = Recording(parts=perf.USUAL | 1 << 40)
         self.assertEqual(self.times(r.file(r.sample(1, tail=bytes(8))), status=3), [])

@@ -29,7 +29,7 @@ struct sink {
 	unsigned kinds;           // KIND() of each kind of event that it gets
 	bool needs_earlier_times; // see struct batch
 	bool keeps_aux_undecoded; // it wants the input's own samples, and none made from AUX data
-	bool merges_unmapped;     // see resolver_merge_unmapped
+	bool merges_nameless;     // see resolver_merge_nameless
 	enum event_order order;   // the least that will do
 	struct output *output;    // NULL if it writes nothing through `worker->out`
 

@@ -124,8 +124,8 @@ struct error *session_run(struct session *session, struct sink *sink)
 		session_source(session, 0)->order = sink->order;
 	for (unsigned i = 0; i < work.worker_count; i++) {
 		session->workers[i] = worker_create(i);
-		if (sink->merges_unmapped)
-			resolver_merge_unmapped(session->workers[i]->resolver);
+		if (sink->merges_nameless)
+			resolver_merge_nameless(session->workers[i]->resolver);
 		unwinders[i] = session->workers[i]->unwinder;
 	}
 	TRY(crew_run(&work));
@@ -138,7 +138,7 @@ struct worker *session_worker(struct session *session)
 {
 	if (!session->workers[0]) {
 		session->workers[0] = worker_create(0);
-		resolver_merge_unmapped(session->workers[0]->resolver);
+		resolver_merge_nameless(session->workers[0]->resolver);
 	}
 	return session->workers[0];
 }

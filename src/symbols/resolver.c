@@ -15,6 +15,8 @@ struct module_frames {
 	struct table by_address;
 	struct module *module; // NULL for the addresses that are in none
 	bool is_kernel;
+	bool is_merged;        // see resolver_merge_nameless
+	enum module_kind kind; // at hand, since the module's own is seldom in the cache
 	struct text unnamed_label;
 };
 
@@ -23,7 +25,7 @@ struct module_frames {
 struct region {
 	const struct address_space *space;
 	uint64_t start, size;
-	uint64_t bias; // turns an address into the module's
+	uint64_t bias, mask; // turn an address into the module's, or into 0
 	struct module_frames *frames;
 };
 
@@ -47,7 +49,7 @@ struct resolver {
 	VECTOR(struct query) queries;
 	VECTOR(struct frame_source *) sources; // by frame; most never need one
 	uint32_t frame_count;
-	bool merges_unmapped;
+	bool merges_nameless;
 	struct arena arena;
 	struct buffer text;
 };
@@ -71,9 +73,9 @@ void resolver_destroy(struct resolver *resolver)
 	free(resolver);
 }
 
-void resolver_merge_unmapped(struct resolver *resolver)
+void resolver_merge_nameless(struct resolver *resolver)
 {
-	resolver->merges_unmapped = true;
+	resolver->merges_nameless = true;
 }
 
 static struct module_frames *frames_of(struct resolver *resolver, struct module *module,
@@ -85,6 +87,9 @@ static struct module_frames *frames_of(struct resolver *resolver, struct module 
 	if (!frames) {
 		frames = ARENA_NEW(&resolver->arena, struct module_frames);
 		*frames = (struct module_frames){ .module = module, .is_kernel = is_kernel };
+		frames->is_merged =
+			resolver->merges_nameless && !(module && module_symbol_source(module));
+		frames->kind = module ? state_of(module)->identity.kind : MODULE_MEMORY;
 		table_put(&resolver->modules, key, frames);
 	}
 	return frames;
@@ -169,9 +174,9 @@ new_frame(struct resolver *resolver, struct module_frames *frames, uint64_t addr
 	return frame;
 }
 
-static uint64_t bias_of(const struct mapping *mapping)
+static uint64_t bias_of(const struct mapping *mapping, enum module_kind kind)
 {
-	switch (state_of(mapping->module)->identity.kind) {
+	switch (kind) {
 	case MODULE_KERNEL:
 	case MODULE_JIT:
 	case MODULE_MEMORY:
@@ -197,16 +202,18 @@ static __attribute__((noinline)) struct region find_region(struct resolver *reso
 							   bool is_kernel, uint64_t address)
 {
 	const struct mapping *mapping = address_space_find(space, address);
+	struct module *module = mapping     ? mapping->module
+				: is_kernel ? kernel_that_names(space, address)
+					    : NULL;
+	struct module_frames *frames = frames_of(resolver, module, is_kernel);
+	struct region region = { space, address, 1, 0, frames->is_merged ? 0 : UINT64_MAX, frames };
 
-	if (mapping)
-		return (struct region){ space, mapping->start, mapping->end - mapping->start,
-					bias_of(mapping),
-					frames_of(resolver, mapping->module, is_kernel) };
-	struct module *module = is_kernel ? kernel_that_names(space, address) : NULL;
-
-	return (struct region){ space, address, 1,
-				!module && resolver->merges_unmapped ? -address : 0,
-				frames_of(resolver, module, is_kernel) };
+	if (mapping) {
+		region.start = mapping->start;
+		region.size = mapping->end - mapping->start;
+		region.bias = bias_of(mapping, frames->kind);
+	}
+	return region;
 }
 
 ALWAYS_INLINE bool region_holds(const struct region *region, uint64_t address)
@@ -232,8 +239,9 @@ ALWAYS_INLINE const struct region *region_at(struct resolver *resolver, const st
 
 ALWAYS_INLINE struct query query_for(const struct region *region, uint64_t address)
 {
-	return (struct query){ region->frames, address + region->bias,
-			       hash_integer(address + region->bias) };
+	uint64_t in_module = (address + region->bias) & region->mask;
+
+	return (struct query){ region->frames, in_module, hash_integer(in_module) };
 }
 
 ALWAYS_INLINE const struct frame *answer(struct resolver *resolver, struct query query)

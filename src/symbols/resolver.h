@@ -30,9 +30,10 @@ struct stack_entry {
 
 struct resolver *resolver_create(void);
 void resolver_destroy(struct resolver *resolver);
-// Gives all addresses outside any mapping one frame, at address 0. Chains without frame pointers
-// end in stray words, so a frame for each would make memory follow the size of the input.
-void resolver_merge_unmapped(struct resolver *resolver);
+// Gives one frame, at address 0, to all of a module without symbols, and one to all that is outside
+// any mapping. Chains may end in stray words, and a frame for each would make memory follow the
+// input.
+void resolver_merge_nameless(struct resolver *resolver);
 
 // Never NULL. `mode` chooses between the task's user and kernel mappings.
 const struct frame *resolve(struct resolver *resolver, const struct task *task, enum cpu_mode mode,

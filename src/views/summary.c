@@ -337,7 +337,7 @@ struct sink *summary_sink_create(struct summary *summary)
 
 	*view = (struct summary_sink){ { .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST) |
 						  KIND(EVENT_AUX),
-					 .merges_unmapped = true,
+					 .merges_nameless = true,
 					 .process = process,
 					 .destroy = destroy },
 				       summary };

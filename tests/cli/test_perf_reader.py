@@ -166,6 +166,12 @@ class Threads(ReaderTest):
         (self.folder / "perf.data").write_bytes(r.file(r.mmap(1, 7, 0x1000, 0x1000, b"/absent"), r.sample(2)))
         self.assertIn(" 1000 [unknown] (/absent)\n", self.output("script", "--style", "ftrace"))
 
+    def test_a_binary_that_is_absent_still_has_offsets(self):
+        r = Recording()
+        (self.folder / "perf.data").write_bytes(r.file(r.mmap(1, 7, 0x1000, 0x1000, b"/absent"), r.sample(2, ip=0x1234)))
+        self.assertIn("(/absent+0x234)", self.output("script", "-F", "+dsoff"))
+        self.assertIn("absent[234]", self.output("script", "-F", "ip,srcline"))
+
     def test_hostile_names_stay_text(self):
         r = Recording()
         events = self.events(r.file(r.comm(1, 7, b"a\n\x1b[2J\xff"), r.sample(2)))

@@ -72,7 +72,7 @@ struct sink *ctf_writer_create(const struct output *folder, const struct catalog
 	struct writer *writer = NEW(struct writer);
 
 	writer->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST),
-				      .merges_unmapped = true,
+				      .merges_nameless = true,
 				      .order = ORDER_ON_EACH_CPU,
 				      .process = writer_process,
 				      .commit = writer_commit,

@@ -128,6 +128,10 @@ ALWAYS_INLINE bool batch_takes(const struct batch *batch, const struct stream *s
 
 static void add_events(struct reader *reader, struct batch *batch)
 {
+	// With several instances, a CPU has several streams.
+	bool takes_turns = reader->source.order == ORDER_BY_TIME ||
+			   reader->container.data->instances.count > 1;
+
 	while (reader->pending.count) {
 		struct stream *stream = reader->pending.items[0].item;
 		const struct ring_class *cls = class_of(reader, stream);
@@ -146,10 +150,10 @@ static void add_events(struct reader *reader, struct batch *batch)
 				     "an event is too short for its header, and is left out");
 		else if (likely(cls->cls.tracepoint))
 			add_event(reader, stream, cls, batch);
-		if (likely(stream_advance(stream, &reader->container)))
-			heap_update_top(&reader->pending, stream->time);
-		else
+		if (unlikely(!stream_advance(stream, &reader->container)))
 			heap_pop(&reader->pending);
+		else if (takes_turns)
+			heap_update_top(&reader->pending, stream->time);
 	}
 }
 

@@ -300,6 +300,8 @@ struct error *tracedat_writer_create(const struct trace *trace, bool big_endian,
 		page_spool_init(&writer->spool, big_endian, trace->tracing_data->word_size);
 
 	writer->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST),
+				      .merges_nameless = true,
+				      .order = ORDER_ON_EACH_CPU,
 				      .commit = commit,
 				      .finish = finish,
 				      .destroy = destroy };

@@ -153,3 +153,11 @@ unsigned field_choice_columns(const struct field_choice *choice, const struct ev
 			columns &= ~specs[i].column;
 	return columns;
 }
+
+bool field_choice_has(const struct field_choice *choice, unsigned columns)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(choice->families); i++)
+		if (choice->families[i].added & columns)
+			return true;
+	return false;
+}

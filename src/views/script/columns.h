@@ -51,3 +51,5 @@ struct error *field_choice_parse(struct field_choice *choice, const char *argume
 // The columns for a class's events, without those that need a part that its samples lack.
 unsigned field_choice_columns(const struct field_choice *choice, const struct event_class *cls,
 			      bool shows_stacks);
+// Whether -F asks for any of these, which are no default ones.
+bool field_choice_has(const struct field_choice *choice, unsigned columns);

@@ -337,7 +337,7 @@ struct sink *ftrace_text_sink_create(const struct script_options *options,
 	struct ftrace_sink *sink = NEW(struct ftrace_sink);
 
 	sink->sink = (struct sink){ .kinds = KIND(EVENT_SAMPLE) | KIND(EVENT_LOST),
-				    .merges_unmapped = true,
+				    .merges_nameless = true,
 				    .output = output,
 				    .start = start,
 				    .process = process,

@@ -208,7 +208,7 @@ struct sink *json_sink_create(const struct script_options *options, const struct
 
 	view->sink =
 		(struct sink){ .kinds = options->shown_records ? ALL_KINDS : KIND(EVENT_SAMPLE),
-			       .merges_unmapped = true,
+			       .merges_nameless = true,
 			       .output = output,
 			       .process = process,
 			       .destroy = destroy };

@@ -8,6 +8,7 @@
 #define PREFETCH_DISTANCE 4
 #define LONGEST_NUMBERS 96 // pid, tid, CPU, time and period, with what lies between them
 #define DEFAULT_LABEL (COLUMN_SYM | COLUMN_SYMOFF | COLUMN_DSO)
+#define OFFSET_COLUMNS (COLUMN_DSOFF | COLUMN_SRCLINE | COLUMN_BRSTACKOFF) // show one in the module
 #define LABEL_COLUMNS (DEFAULT_LABEL | COLUMN_DSOFF)
 
 // How one class is printed.
@@ -280,7 +281,8 @@ struct sink *perf_text_sink_create(const struct script_options *options,
 	view->sink =
 		(struct sink){ .kinds = options->shown_records ? ALL_KINDS : KIND(EVENT_SAMPLE),
 			       .needs_earlier_times = options->relative_time || options->delta_time,
-			       .merges_unmapped = true,
+			       .merges_nameless =
+				       !field_choice_has(options->fields, OFFSET_COLUMNS),
 			       .output = output,
 			       .process = process,
 			       .destroy = destroy };

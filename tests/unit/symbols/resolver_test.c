@@ -79,17 +79,20 @@ TEST(an_unnamed_place_has_the_address_that_perf_reports)
 	assert_string_equal(text_of_frame(&world, frame), "[unknown] ([unknown])");
 }
 
-TEST(unmapped_addresses_can_share_a_frame)
+TEST(nameless_addresses_can_share_a_frame)
 {
 	AUTO_WORLD world;
 
 	world_init(&world);
-	resolver_merge_unmapped(world.resolver);
+	resolver_merge_nameless(world.resolver);
 	const struct frame *frame = frame_at(&world, LIBRARY, 0x10000, 0x20000);
 
 	assert_null(frame->module);
 	assert_ptr_equal(frame_at(&world, LIBRARY, 0x10000, 0x30008), frame);
-	assert_int_equal(frame_at(&world, "/absent", 0x10000, 0x10010)->address, 0x10);
+	frame = frame_at(&world, "/absent", 0x10000, 0x10010);
+	assert_string_equal(text_of_frame(&world, frame), "[unknown] (/absent)");
+	assert_ptr_equal(frame_at(&world, "/absent", 0x10000, 0x10020), frame);
+	assert_int_equal(frame_at(&world, LIBRARY, 0x10000, 0x10010)->address, 0x10);
 }
 
 TEST(inlined_calls_come_innermost_first_with_their_lines)
@@ -142,6 +145,6 @@ TEST(an_extract_has_only_the_chosen_sections_decompressed)
 
 RUN_TESTS(cmocka_unit_test(a_place_has_one_frame_wherever_it_is_mapped),
 	  cmocka_unit_test(an_unnamed_place_has_the_address_that_perf_reports),
-	  cmocka_unit_test(unmapped_addresses_can_share_a_frame),
+	  cmocka_unit_test(nameless_addresses_can_share_a_frame),
 	  cmocka_unit_test(inlined_calls_come_innermost_first_with_their_lines),
 	  cmocka_unit_test(an_extract_has_only_the_chosen_sections_decompressed))

@@ -99,6 +99,8 @@ struct module_state *module_load(struct module_state *state)
 
 void module_unload(struct module_state *state)
 {
+	if (state->running_twin)
+		module_unload(state->running_twin);
 	dwarf_index_destroy(state->dwarf_index);
 	dwarf_files_destroy(state->dwarf);
 	table_deinit(&state->places);

@@ -46,6 +46,7 @@ static void forget_symbols(struct module_state *state)
 	state->symbols.count = 0;
 	state->source = NULL;
 	state->bias = 0;
+	state->is_from_cache = false;
 	kallsyms_index_deinit(&state->kallsyms_index);
 	input_deinit(&state->list);
 	state->unpacked.length = 0;
@@ -100,25 +101,41 @@ static bool read_vmlinux(struct module_state *state)
 	return state->source;
 }
 
-static bool read_cached_kallsyms(struct module_state *state)
+static bool read_cached_kallsyms(struct module_state *state, const struct build_id *id)
 {
-	if (!state->owner->cache || !state->module.build_id.size)
+	if (!state->owner->cache || !id->size)
 		return false;
-	AUTO_FREE char *path =
-		build_id_path(state->owner->cache, &state->module.build_id, "/kallsyms");
+	AUTO_FREE char *path = build_id_path(state->owner->cache, id, "/kallsyms");
 
 	error_destroy(input_open_file(&state->list, path));
-	return read_kallsyms(state, state->list.path, state->list.content);
+	return state->is_from_cache = read_kallsyms(state, state->list.path, state->list.content);
+}
+
+// Without a build id, only its address shows that this is the kernel that was running.
+static bool keep_if_in_place(struct module_state *state)
+{
+	if (state->bias && !state->module.build_id.size)
+		forget_symbols(state);
+	return state->source;
+}
+
+static bool is_running(const struct module_state *kernel)
+{
+	return !*kernel->owner->root && is_recorded_kernel(kernel->owner->trace, kernel);
 }
 
 static void read_running_kallsyms(struct module_state *state)
 {
-	if (*state->owner->root || !is_recorded_kernel(state->owner->trace, state))
+	struct build_id running;
+
+	if (!is_running(state))
 		return;
-	// Without a build id, only its address shows that this is the kernel that was running.
-	if (read_kallsyms_file(state, RUNNING_KALLSYMS) && state->bias &&
-	    !state->module.build_id.size)
-		forget_symbols(state);
+	// The kernel takes ten times as long to list its symbols as a copy takes to read.
+	if (!state->module.build_id.size && running_kernel_build_id(&running) &&
+	    read_cached_kallsyms(state, &running) && keep_if_in_place(state))
+		return;
+	read_kallsyms_file(state, RUNNING_KALLSYMS);
+	keep_if_in_place(state);
 }
 
 // With no anchor to place a vmlinux by, a trace's own kallsyms is the better witness.
@@ -149,7 +166,8 @@ void load_kernel(struct module_state *state)
 	if (trace->kallsyms.size)
 		read_kallsyms(state, trace->path, trace->kallsyms);
 	// Even the right file is of no use without an anchor to place it by.
-	else if (state->anchor && !read_vmlinux(state) && !read_cached_kallsyms(state))
+	else if (state->anchor && !read_vmlinux(state) &&
+		 !read_cached_kallsyms(state, &state->module.build_id))
 		read_running_kallsyms(state);
 	if (was_rejected && state->source)
 		trace_note(trace, "%s; the kernel's symbols come from %s instead", state->rejection,
@@ -176,10 +194,38 @@ static bool read_from_kallsyms(struct module_state *state, const struct module_s
 	return false;
 }
 
+// The same kernel, by /proc/kallsyms. It is read once, if a module needs it.
+static const struct module_state *running_twin(struct module_state *kernel)
+{
+	pthread_mutex_lock(&kernel->lock);
+	if (!kernel->running_twin) {
+		struct module_state *twin = ARENA_NEW(&kernel->arena, struct module_state);
+
+		twin->owner = kernel->owner;
+		twin->identity = kernel->identity;
+		twin->first_mapping = kernel->first_mapping;
+		twin->anchor = kernel->anchor;
+		read_kallsyms_file(twin, RUNNING_KALLSYMS);
+		kernel->running_twin = twin;
+	}
+	pthread_mutex_unlock(&kernel->lock);
+	return kernel->running_twin;
+}
+
 void load_kernel_module(struct module_state *state)
 {
 	struct module_state *kernel = state->owner->kernel;
 
-	if (!kernel || !read_from_kallsyms(state, module_load(kernel)))
+	if (!kernel) {
 		load_elf(state);
+	} else if (!module_load(kernel)->is_from_cache) {
+		if (!read_from_kallsyms(state, kernel))
+			load_elf(state);
+	} else if (!is_running(kernel) || !read_from_kallsyms(state, running_twin(kernel))) {
+		// The cache keeps a kernel's first kallsyms, whose modules may have been rebuilt
+		// since.
+		load_elf(state);
+		if (!state->source)
+			read_from_kallsyms(state, kernel);
+	}
 }

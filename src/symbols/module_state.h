@@ -53,6 +53,7 @@ struct module_state {
 	bool is_packed;
 	VECTOR(struct excerpt) packed_excerpts;
 	struct kallsyms_index kallsyms_index;
+	bool is_from_cache; // of a kernel: its kallsyms is the build-id cache's
 	struct symbol_table symbols;
 	uint64_t bias;      // added to a module address, unless that is an offset in the file
 	const char *source; // of the symbols; NULL if there is none
@@ -63,6 +64,7 @@ struct module_state {
 	struct table inlined;                 // struct symbol, by function and holder
 	VECTOR(struct excerpt) used_excerpts; // while a pack is being made
 	struct table used_excerpt_keys;
+	struct module_state *running_twin; // of such a kernel, for its modules
 	struct arena arena;
 
 	pthread_mutex_t dwarf_lock; // for what follows

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import struct
+from pathlib import Path
 
 from harness import DATA
 from perf_builder import KERNEL, SAMPLE_ID_ALL
@@ -138,10 +139,10 @@ KALLSYMS = f"""\
 
 
 class KernelTest(SymbolTest):
-    def record(self, text: int, *addresses: int, build_id=None) -> None:
+    def record(self, text: int, *addresses: int, build_id=None, features=None) -> None:
         self.write(self.recording.kernel(text, build_id),
                    self.recording.mapping("/lib/my-driver.ko.gz", MODULE, 0x1000, mode=KERNEL),
-                   self.recording.samples(*addresses, mode=KERNEL))
+                   self.recording.samples(*addresses, mode=KERNEL), features=features)
 
     def test_image_start_up_code_and_module(self):
         self.record(TEXT, TEXT + 0x104, TEXT + 0x2008, MODULE + 0x11, MODULE + 0x2000)
@@ -192,6 +193,30 @@ class KernelTest(SymbolTest):
         self.record(TEXT, TEXT + address_of(vmlinux, "chosen") - address_of(vmlinux, "holder"), TEXT)
         self.assertEqual(self.names("-k", vmlinux), ["chosen", "holder"])
         self.assertIn(INLINED_CALLS[0][1], self.output("script", "-F", "ip,srcline", "-k", vmlinux))
+
+    def cache_kallsyms(self, build_id: bytes, folder: str) -> None:
+        path = self.folder / f"{folder}/.build-id/{build_id[:1].hex()}/{build_id[1:].hex()}/kallsyms"
+        path.parent.mkdir(parents=True)
+        path.write_text(KALLSYMS)
+
+    def test_a_module_file_outranks_the_cached_kallsyms_which_may_be_older(self):
+        module = self.build("driver.ko", flags="-c")
+        self.record(TEXT, TEXT + 0x104, MODULE + address_of(module, "holder") - BASE, build_id=OTHER_ID)
+        self.cache_kallsyms(OTHER_ID, "root/.debug")
+        self.assertEqual(self.names("--symfs", "root"), ["schedule", "probe"])
+        (self.folder / "root/lib").mkdir()
+        module.rename(self.folder / "root/lib/my-driver.ko.gz")
+        self.assertEqual(self.names("--symfs", "root"), ["schedule", "holder"])
+
+    def test_this_kernels_cached_kallsyms_serves_without_a_build_id_only_if_in_place(self):
+        notes = Path("/sys/kernel/notes")
+        found = notes.exists() and re.search(rb"\x14\0\0\0\x03\0\0\0GNU\0(.{20})", notes.read_bytes(), re.S)
+        if not found:
+            self.skipTest("this kernel shows no build id")
+        self.cache_kallsyms(found[1], ".debug")
+        for text, names in ((TEXT, ["schedule", "probe"]), (TEXT + 0x1000, UNKNOWN * 2)):
+            self.record(text, text + 0x104, MODULE + 0x11, features=self.recording.made_on(os.uname().nodename))
+            self.assertEqual(self.names(), names)
 
     def test_a_compressed_module_file(self):
         module = self.build("root/lib/my-driver.ko.gz", flags="-c")

@@ -186,7 +186,8 @@ static bool build_side_by_side(const struct siblings *all)
 	unsigned thread_count = builder->thread_count;
 
 	builder->thread_count -= thread_count / 2;
-	run_side_by_side(build_siblings, &rest, &first);
+	run_side_by_side((struct side_job){ build_siblings, &rest },
+			 (struct side_job){ build_siblings, &first }, thread_count);
 	builder->thread_count = thread_count;
 	arena_adopt(&builder->arena, &other.arena);
 	call_tree_builder_deinit(&other);

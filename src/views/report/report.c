@@ -1,6 +1,7 @@
 // The sink: tallies the samples, and at the end prints a section for each event.
 #include <inttypes.h>
 
+#include "base/side_by_side.h"
 #include "formats/perf/reader.h"
 #include "views/report/table.h"
 
@@ -48,23 +49,51 @@ static void print_preamble(const struct report *report, struct buffer *out)
 	buffer_printf(out, "#\n# Total Lost Samples: %" PRIu64 "\n#\n", lost);
 }
 
+struct drawing {
+	const struct tallies *tallies;
+	struct resolver *resolver;
+	struct rows rows;
+	struct graph_printer *graphs; // made for the first section
+};
+
+static void *sort_rows(void *rows)
+{
+	rows_sort(rows);
+	return NULL;
+}
+
+static void *prepare_graphs(void *argument)
+{
+	struct drawing *drawing = argument;
+
+	if (!drawing->graphs)
+		drawing->graphs = graph_printer_create(drawing->tallies, drawing->resolver);
+	rows_gather_stacks(&drawing->rows, drawing->tallies);
+	return NULL;
+}
+
 static struct error *print_sections(struct report *report, struct worker *worker)
 {
+	struct drawing drawing = { &report->tallies, .resolver = worker->resolver };
+	struct rows *rows = &drawing.rows;
 	struct sections sections;
-	struct graph_printer *graphs = graph_printer_create(&report->tallies, worker->resolver);
 	struct error *error = NULL;
 
 	sections_init(&sections, &report->tallies, report->catalog);
 	for (size_t i = 0; i < sections.count && !error; i++) {
-		struct rows rows;
+		rows_init(rows, &sections.items[i], &report->tallies, worker->resolver);
+		unsigned thread_count = rows->shown.count < LEAST_SHARED_ROWS
+						? 1
+						: report->tallies.table.worker_count;
 
-		rows_init(&rows, &sections.items[i], &report->tallies, worker->resolver);
-		rows_sort(&rows);
-		error = print_section(&rows, graphs, report->tallies.table.worker_count,
-				      &worker->out, report->sink.output);
-		rows_deinit(&rows);
+		run_side_by_side((struct side_job){ sort_rows, rows },
+				 (struct side_job){ prepare_graphs, &drawing }, thread_count);
+		error = print_section(rows, drawing.graphs, thread_count, &worker->out,
+				      report->sink.output);
+		rows_deinit(rows);
 	}
-	graph_printer_destroy(graphs);
+	if (drawing.graphs)
+		graph_printer_destroy(drawing.graphs);
 	sections_deinit(&sections);
 	return error;
 }

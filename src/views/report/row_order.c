@@ -9,26 +9,49 @@ struct keyed_row {
 	uint32_t row; // its place among the unsorted rows
 };
 
+// Both arrays of keys are in the order of the unsorted rows, which is quicker to read.
 struct sorter {
 	const struct rows *rows;
 	size_t count;
-	uint64_t *keys; // of the unsorted rows, which are quicker to read in that order
+	uint64_t *keys;
+	uint64_t *packed; // the bits that vary in the keys not yet sorted by, the latest highest
+	unsigned packed_width;
 	struct keyed_row *order, *spare;
 };
 
 // Keeps the order of rows with equal keys.
-static void sort_by_keys(struct sorter *sorter, bool descending)
+static void sort_by_packed_keys(struct sorter *sorter)
 {
 	struct keyed_row *unsorted = sorter->order;
 
-	for (size_t i = 0; i < sorter->count; i++) {
-		uint64_t key = sorter->keys[sorter->order[i].row];
-
-		sorter->order[i].key = descending ? ~key : key;
-	}
+	for (size_t i = 0; i < sorter->count; i++)
+		unsorted[i].key = sorter->packed[unsorted[i].row];
 	sorter->order = radix_sort(unsorted, sorter->spare, sorter->count, sizeof(*unsorted));
 	if (sorter->order != unsorted)
 		sorter->spare = unsorted;
+	sorter->packed_width = 0;
+}
+
+// Most keys have few bits, so several share one sort.
+static void sort_by_keys(struct sorter *sorter, bool descending)
+{
+	uint64_t varying = 0, flip = descending ? UINT64_MAX : 0;
+
+	for (size_t i = 0; i < sorter->count; i++)
+		varying |= sorter->keys[i] ^ sorter->keys[0];
+	if (!varying)
+		return;
+	unsigned shift = (unsigned)__builtin_ctzll(varying);
+	unsigned width = 64 - (unsigned)__builtin_clzll(varying) - shift;
+
+	if (sorter->packed_width + width > 64)
+		sort_by_packed_keys(sorter);
+	unsigned place = sorter->packed_width;
+
+	for (size_t i = 0; i < sorter->count; i++)
+		sorter->packed[i] = (place ? sorter->packed[i] : 0) |
+				    bits_at(sorter->keys[i] ^ flip, shift, width) << place;
+	sorter->packed_width += width;
 }
 
 // `key` is an expression in `row`.
@@ -108,9 +131,9 @@ static void sort_by_sum(struct sorter *sorter, enum sum sum)
 void rows_sort(struct rows *rows)
 {
 	size_t count = rows->shown.count;
-	AUTO_FREE uint64_t *keys = allocate(count, sizeof(*keys));
+	AUTO_FREE uint64_t *keys = allocate(count, 2 * sizeof(*keys));
 	AUTO_FREE struct keyed_row *orders = allocate_dense(count, 2 * sizeof(*orders));
-	struct sorter sorter = { rows, count, keys, orders, orders + count };
+	struct sorter sorter = { rows, count, keys, keys + count, 0, orders, orders + count };
 	struct row **sorted = allocate(rows->shown.capacity, sizeof(*sorted));
 
 	for (uint32_t i = 0; i < count; i++)
@@ -123,6 +146,7 @@ void rows_sort(struct rows *rows)
 		else
 			sort_by_key(&sorter, column);
 	}
+	sort_by_packed_keys(&sorter);
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = rows->shown.items[sorter.order[i].row];
 	vector_deinit(&rows->shown);

@@ -138,19 +138,29 @@ static uint32_t visit_count(const struct tallies *tallies, uint32_t index)
 }
 
 // Only once all is charged is it known which rows are heavy enough to need their stacks.
-static void gather_stacks(struct rows *rows, const struct tallies *tallies, const uint32_t *visit)
+static void choose_graphs(struct rows *rows)
 {
 	uint64_t minimum = graph_minimum(rows);
-	AUTO_FREE uint32_t *graph_of = allocate(rows->shown.count + 1, sizeof(*graph_of));
 
+	rows->graph_of = allocate(rows->shown.count + 1, sizeof(*rows->graph_of));
 	vector_each(item, &rows->shown) {
 		struct row *row = *item;
 
 		if (row->deepest_stack && row_sum(rows, row, 0, SUM_WITH_CHILDREN) >= minimum) {
 			vector_push(&rows->graphs, (struct row_stacks){ 0 });
-			graph_of[row->number] = row->graph = (uint32_t)rows->graphs.count;
+			rows->graph_of[row->number] = row->graph = (uint32_t)rows->graphs.count;
 		}
 	}
+}
+
+void rows_gather_stacks(struct rows *rows, const struct tallies *tallies)
+{
+	AUTO_FREE uint32_t *visits = rows->visits, *graph_of = rows->graph_of;
+	const uint32_t *visit = visits;
+
+	rows->visits = rows->graph_of = NULL;
+	if (!visits)
+		return;
 	vector_each(index, &rows->section->events.items[0].tallies)
 		for (uint32_t i = 0, count = visit_count(tallies, *index); i < count; i++, visit++)
 			if (graph_of[*visit])
@@ -161,22 +171,21 @@ static void gather_stacks(struct rows *rows, const struct tallies *tallies, cons
 static void charge_section(struct charger *charger, struct rows *rows)
 {
 	const struct section *section = rows->section;
-	AUTO_FREE uint32_t *visits = NULL;
 
 	if (rows->layout->with_graph) {
 		size_t count = 0;
 
 		vector_each(index, &section->events.items[0].tallies)
 			count += visit_count(charger->tallies, *index);
-		charger->next_visit = visits = allocate_dense(count, sizeof(*visits));
+		charger->next_visit = rows->visits = allocate_dense(count, sizeof(*rows->visits));
 	}
 	vector_each(event, &section->events) {
 		charge_event(charger, event);
 		charger->first_sum += rows->sums_per_event;
 		charger->next_visit = NULL;
 	}
-	if (visits)
-		gather_stacks(rows, charger->tallies, visits);
+	if (rows->visits)
+		choose_graphs(rows);
 }
 
 void rows_init(struct rows *rows, const struct section *section, const struct tallies *tallies,

@@ -38,6 +38,8 @@ struct rows {
 	VECTOR(struct row_stacks) graphs; // of the section's first event
 	struct key_cells *keys;           // one for each of the layout's
 	size_t sums_per_event, sum_count;
+	// Until the stacks are gathered: the rows in the order of their charges, and their `graph`.
+	uint32_t *visits, *graph_of;
 	struct arena arena;
 };
 
@@ -45,6 +47,8 @@ struct rows {
 void rows_init(struct rows *rows, const struct section *section, const struct tallies *tallies,
 	       struct resolver *resolver);
 void rows_deinit(struct rows *rows);
+// Call both of these. They may run at the same time.
+void rows_gather_stacks(struct rows *rows, const struct tallies *tallies);
 void rows_sort(struct rows *rows);
 
 static inline uint64_t row_sum(const struct rows *rows, const struct row *row, size_t event,

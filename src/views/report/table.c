@@ -9,7 +9,6 @@
 #include "views/report/percent.h"
 
 #define PREFETCH_DISTANCE ((size_t)8)
-#define LEAST_SHARED_ROWS 2000
 
 struct sized_column {
 	const struct column *column;
@@ -319,7 +318,8 @@ static struct error *print_rows(struct stretch *head, unsigned thread_count)
 	}
 	tail.first = head->end;
 	tail.printer.out = &text;
-	run_side_by_side(print_stretch, head, &tail);
+	run_side_by_side((struct side_job){ print_stretch, head },
+			 (struct side_job){ print_stretch, &tail }, thread_count);
 	TRY(head->error);
 	TRY(output_flush(head->output, head->printer.out));
 	return output_flush(head->output, &text);

@@ -55,12 +55,25 @@ bool file_build_id(const char *path, struct build_id *ret)
 	return elf_build_id(file.content, ret);
 }
 
-bool running_kernel_build_id(struct build_id *ret)
+static bool notes_file_build_id(const char *path, struct build_id *ret)
 {
 	AUTO_INPUT notes;
 
-	error_destroy(input_open_file(&notes, "/sys/kernel/notes"));
+	error_destroy(input_open_file(&notes, path));
 	return notes_build_id(notes.content, HOST_BIG_ENDIAN, ret);
+}
+
+bool running_kernel_build_id(struct build_id *ret)
+{
+	return notes_file_build_id("/sys/kernel/notes", ret);
+}
+
+bool running_module_build_id(struct text name, struct build_id *ret)
+{
+	AUTO_FREE char *path =
+		format_string("/sys/module/%.*s/notes/.note.gnu.build-id", TEXT_ARGUMENTS(name));
+
+	return notes_file_build_id(path, ret);
 }
 
 bool build_id_equal(const struct build_id *a, const struct build_id *b)

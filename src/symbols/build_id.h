@@ -12,6 +12,7 @@ bool build_id_of(const struct elf *elf, struct build_id *ret);
 bool elf_build_id(struct bytes file, struct build_id *ret);
 bool file_build_id(const char *path, struct build_id *ret);
 bool running_kernel_build_id(struct build_id *ret);
+bool running_module_build_id(struct text name, struct build_id *ret);
 
 // Old recordings pad a short id with zeros, which makes no difference here.
 bool build_id_equal(const struct build_id *a, const struct build_id *b);

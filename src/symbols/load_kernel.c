@@ -1,4 +1,5 @@
 // The symbols of the kernel and of its modules.
+#include "base/text.h"
 #include "symbols/build_id.h"
 #include "symbols/evidence.h"
 #include "symbols/load.h"
@@ -174,13 +175,29 @@ void load_kernel(struct module_state *state)
 			   state->source);
 }
 
+// A driver that is being worked on is often loaded again, rebuilt, at the same address.
+static bool was_replaced(const struct module_state *state)
+{
+	struct text name = state->module.short_name.raw;
+	struct build_id running;
+
+	return state->module.build_id.size && text_consume(&name, TEXT("[")) &&
+	       text_ends_with(name, TEXT("]")) &&
+	       running_module_build_id((struct text){ name.data, name.length - 1 }, &running) &&
+	       !build_id_equal(&running, &state->module.build_id);
+}
+
 static bool read_from_kallsyms(struct module_state *state, const struct module_state *kernel)
 {
 	const struct mapping_change *mapping = &state->first_mapping;
 
 	// A kallsyms of another boot has the module elsewhere.
-	if (kernel->bias)
+	if (kernel->bias || !kernel->source)
 		return false;
+	if (!strcmp(kernel->source, RUNNING_KALLSYMS) && was_replaced(state)) {
+		note_rejection(state, RUNNING_KALLSYMS, "has another build of the module");
+		return false;
+	}
 	kallsyms_read_module(&kernel->kallsyms_index, state->module.short_name.raw,
 			     &state->symbols);
 	vector_each(symbol, &state->symbols) {

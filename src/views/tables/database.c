@@ -82,8 +82,9 @@ static struct error *create_table(const struct database *database, const struct 
 		buffer_printf(&text, "%s\"%s\"%s%s", i ? ", " : "(", table->columns[i].name,
 			      types[table->columns[i].kind], is_key ? " PRIMARY KEY" : "");
 	}
-	// Rows go to each table's last page in turn, so the cache has to hold those and their parents.
-	buffer_printf(&text, "); PRAGMA cache_size = %zu", CACHED_PAGES + 2 * database->inserters.count);
+	// Rows go to each table's last page in turn, so the cache holds those and their parents.
+	buffer_printf(&text, "); PRAGMA cache_size = %zu",
+		      CACHED_PAGES + 2 * database->inserters.count);
 	return execute(database, buffer_terminate(&text));
 }
 
@@ -240,8 +241,7 @@ struct error *database_query_create(const char *query, enum query_style style,
 			? failure(database)
 			: execute(database,
 				  "PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-				  "PRAGMA user_version = " SCHEMA_VERSION
-				  "; BEGIN");
+				  "PRAGMA user_version = " SCHEMA_VERSION "; BEGIN");
 
 	if (error)
 		destroy(&database->writer);

@@ -321,13 +321,18 @@ static struct error *add_any_event(struct stream_writer *writer, const struct ev
 	return NULL;
 }
 
+ALWAYS_INLINE struct bytes body_of(const char *bodies, struct encoded_event encoded)
+{
+	return (struct bytes){ (const uint8_t *)bodies + encoded.offset, encoded.size };
+}
+
 // Appends events from `next` on, for as long as they are the stream's and fit in its open packet.
 // Returns the index of the first that is not.
 ALWAYS_INLINE size_t add_ordinary_events(struct stream *stream, const struct batch *batch,
 					 const struct ctf_encoder *encoder, size_t next,
 					 bool big_endian)
 {
-	const uint8_t *bytes = (const uint8_t *)encoder->bytes.data;
+	const char *bodies = encoder->bytes.data;
 	char *packets = stream->pending.data;
 	size_t length = stream->pending.length, limit = stream->quick_limit;
 	uint64_t key = stream->key, time = stream->time;
@@ -341,8 +346,8 @@ ALWAYS_INLINE size_t add_ordinary_events(struct stream *stream, const struct bat
 			     event->time - time > LONGEST_PAUSE || length + encoded.size >= limit))
 			break;
 		time = event->time;
-		put_event(packets + length, encoded.layout->id, time,
-			  (struct bytes){ bytes + encoded.offset, encoded.size }, big_endian);
+		put_event(packets + length, encoded.layout->id, time, body_of(bodies, encoded),
+			  big_endian);
 		length += EVENT_HEADER_SIZE + encoded.size;
 	}
 	stream->pending.length = length;
@@ -364,9 +369,7 @@ struct error *stream_writer_add(struct stream_writer *writer, const struct batch
 
 		if (unlikely(next == i))
 			TRY(add_any_event(writer, event, encoder->events[i].layout,
-					  bytes_slice(buffer_as_bytes(&encoder->bytes),
-						      encoder->events[i].offset,
-						      encoder->events[i].size),
+					  body_of(encoder->bytes.data, encoder->events[i]),
 					  recent));
 		i = MAX(next, i + 1);
 	}
